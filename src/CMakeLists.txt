@@ -1,0 +1,60 @@
+# The library: `inlay_static` and `inlay_shared`, and for tests `inlay_wide`.
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
+list(FILTER core_sources EXCLUDE REGEX "/src/(kernels/vector/[^/]*|base/isa.c)$")
+file(GLOB vector_sources CONFIGURE_DEPENDS kernels/vector/*.c)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(isas portable avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(isas portable neon)
+else()
+  set(isas portable)
+endif()
+set(avx2_flags -mavx2 -mfma -mpopcnt)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+
+function(inlay_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE . ../include)
+  target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections -fno-math-errno)
+  foreach(isa IN LISTS isas)
+    string(TOUPPER ${isa} upper)
+    target_compile_definitions(${name} PRIVATE INLAY_HAS_${upper})
+  endforeach()
+endfunction()
+
+function(inlay_library name kind)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(${name} ${kind} ${objects})
+  target_include_directories(${name} PUBLIC ../include)
+  target_link_libraries(${name} PRIVATE m Threads::Threads)
+  set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+inlay_objects(inlay_core ${core_sources})
+inlay_objects(inlay_isa base/isa.c)
+set(parts inlay_core inlay_isa)
+
+# Each vector kernel is one source, compiled once for each instruction set.
+foreach(isa IN LISTS isas)
+  string(TOUPPER ${isa} upper)
+  inlay_objects(inlay_${isa} ${vector_sources})
+  target_compile_definitions(inlay_${isa} PRIVATE KERNEL_ISA=${isa} KERNEL_FOR_${upper})
+  target_compile_options(inlay_${isa} PRIVATE ${${isa}_flags})
+  list(APPEND parts inlay_${isa})
+endforeach()
+
+inlay_library(inlay_static STATIC ${parts})
+inlay_library(inlay_shared SHARED ${parts})
+set_target_properties(inlay_static inlay_shared PROPERTIES OUTPUT_NAME inlay)
+target_link_options(inlay_shared PRIVATE -Wl,--gc-sections)
+
+# Here "avx512" is plain C with the same lanes and tiles, so that any x86-64 host can test them.
+if(INLAY_TESTS AND "avx512" IN_LIST isas)
+  inlay_objects(inlay_wide_kernels ${vector_sources} base/isa.c)
+  target_compile_definitions(inlay_wide_kernels PRIVATE KERNEL_ISA=avx512 KERNEL_FOR_WIDE)
+  inlay_library(inlay_wide STATIC inlay_core inlay_portable inlay_avx2 inlay_wide_kernels)
+endif()
