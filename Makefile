@@ -1,0 +1,43 @@
+# The commands that people type. CMake does the building.
+BUILD = build
+CMAKE_FLAGS =
+JOBS = $(shell getconf _NPROCESSORS_ONLN)
+PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev
+DEMO = examples/inlining.tflite --inputs examples/inlining.csv
+
+MAKEFLAGS += --no-print-directory
+COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all configure configure-tests test demo example-model lint format clean
+.NOTPARALLEL:
+
+all: configure
+	@$(COMPILE) --target inlay inlay_shared inlay_static
+
+configure:
+	@cmake/install-packages $(PACKAGES)
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+
+configure-tests:
+	@$(MAKE) configure PACKAGES="$(PACKAGES) libcmocka-dev" CMAKE_FLAGS="-DINLAY_TESTS=ON $(CMAKE_FLAGS)"
+
+test: configure-tests
+	@$(COMPILE)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+demo: all
+	$(BUILD)/inlay run $(DEMO)
+	$(BUILD)/inlay bench $(DEMO)
+
+example-model: configure-tests
+	@$(COMPILE) --target make_inlining
+	$(BUILD)/examples/make_inlining examples/inlining.tflite
+
+lint:
+	bash .ci/run style tidy
+
+format:
+	bash .ci/run reformat
+
+clean:
+	rm -rf $(BUILD) build-ci
