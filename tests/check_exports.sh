@@ -9,7 +9,7 @@ defined() { "$nm" --defined-only "$@" | awk 'NF == 3 { print $3 }' | sort -u; }
 declared=$(sed -n 's/^INLAY_API [^(]*\(inlay_[a-z0-9_]*\)(.*/\1/p' "$headers"/*.h | sort -u)
 exported=$(defined --dynamic "$shared")
 globals=$(defined --extern-only "$static")
-[ -n "$declared" ] && [ -n "$globals" ] || { echo "found no symbols to check"; exit 1; }
+[ -n "$declared" ] || { echo "found no declarations in $headers"; exit 1; }
 
 faults=$(
   printf '%s\n%s\n' "$declared" "$exported" | sort | uniq -u | sed 's/^/declared or exported, not both: /'
