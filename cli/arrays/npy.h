@@ -1,0 +1,19 @@
+/* NumPy's .npy format. */
+#ifndef CLI_ARRAYS_NPY_H
+#define CLI_ARRAYS_NPY_H
+
+#include "arrays/array.h"
+
+/* Reads versions 1 to 3, in either byte order and either axis order. `values` may point into
+ * `bytes`, which may be changed. Errors begin with `where`. */
+bool npy_parse(char *bytes, size_t size, const char *where, array *values);
+
+typedef struct npy_parts {
+  char *header, *data;
+  size_t header_bytes, data_bytes;
+} npy_parts;
+
+/* The two runs of bytes that make a file. NumPy has no bfloat16, so that becomes float32. */
+npy_parts npy_encode(array values);
+
+#endif

@@ -1,0 +1,34 @@
+/* Reading and writing whole files. */
+#ifndef CLI_BASE_FILES_H
+#define CLI_BASE_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* The most that is read from one file, or unpacked from one entry of an archive. */
+#define MAX_FILE_GIB 4
+#define MAX_FILE_BYTES ((uint64_t)MAX_FILE_GIB << 30)
+
+/* In any letter case. `extension` includes the point. */
+bool has_extension(const char *path, const char *extension);
+
+/* Returns the bytes and a NUL after them, or reports and returns NULL. */
+char *read_file(const char *path, size_t *bytes);
+
+/* The same for UTF-8 text that is not blank, without its byte order mark. */
+char *read_text_file(const char *path);
+
+/* A file that appears under its name only when it is complete. */
+typedef struct new_file {
+  FILE *stream;
+  const char *path;
+  char *draft_path;
+} new_file;
+
+bool new_file_open(new_file *file, const char *path);
+
+/* Closes the stream and renames the draft. On failure what was at the path is untouched. */
+bool new_file_commit(new_file *file);
+
+#endif

@@ -1,0 +1,106 @@
+#include "bench/measure.h"
+
+#include <inlay/inspect.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/memory.h"
+
+/* Bounds on what a budget of seconds gives. */
+enum { MIN_RUNS = 3, MAX_RUNS = 1000000 };
+
+#define WARM_UP_SECONDS 0.1
+
+double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  /* Counting from the first call keeps nanoseconds exact in a double. */
+  static time_t origin;
+  if (!origin) origin = time.tv_sec;
+  return (double)(time.tv_sec - origin) + (double)time.tv_nsec * 1e-9;
+}
+
+static int compare_times(const void *left, const void *right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+static double percentile(const double *sorted, size_t count, size_t percent) {
+  return sorted[(count * percent + 99) / 100 - 1];
+}
+
+latency summarize_times(double *seconds, size_t count) {
+  qsort(seconds, count, sizeof *seconds, compare_times);
+  return (latency){.fastest = seconds[0],
+                   .median = percentile(seconds, count, 50),
+                   .p99 = percentile(seconds, count, 99),
+                   .runs = count};
+}
+
+/* What timing nothing reads. It is a tenth of the fastest models' time, so it is taken off. */
+static double clock_cost(void) {
+  enum { READINGS = 1000 };
+  double seconds[READINGS];
+  for (int i = 0; i < READINGS; i++) {
+    double start = now();
+    seconds[i] = now() - start;
+  }
+  return summarize_times(seconds, READINGS).median;
+}
+
+static bool has_budget(bench_budget budget, size_t runs, double start) {
+  if (budget.runs) return runs < (size_t)budget.runs;
+  return runs < MIN_RUNS || (runs < MAX_RUNS && now() - start < budget.seconds);
+}
+
+/* A run leaves its inputs as they were, so a lone sample is copied in only once. */
+static size_t prepare_run(const feed *inputs, size_t run) {
+  size_t sample = run % inputs->sample_count;
+  if (run == 0 || inputs->sample_count > 1) feed_sample(inputs, sample);
+  return sample;
+}
+
+static bool time_run(const feed *inputs, size_t run, double *seconds) {
+  size_t sample = prepare_run(inputs, run);
+  inlay_error error;
+  double start = now();
+  inlay_status status = inlay_session_run(inputs->session, &error);
+  *seconds = now() - start;
+  return status == INLAY_OK || feed_fail_sample(inputs, sample, &error);
+}
+
+bool measure_latency(const feed *inputs, bench_budget budget, latency *result) {
+  double first, seconds, start = now();
+  if (!time_run(inputs, 0, &first)) return false;
+  for (size_t run = 1; now() - start < fmin(WARM_UP_SECONDS, budget.seconds); run++)
+    if (!time_run(inputs, run, &seconds)) return false;
+
+  double cost = clock_cost(), *times = NULL;
+  size_t runs = 0;
+  start = now();
+  do {
+    if (!time_run(inputs, runs, &seconds)) return false;
+    times = reserve(times, runs + 1, sizeof *times);
+    times[runs++] = fmax(seconds - cost, 0);
+  } while (has_budget(budget, runs, start));
+  *result = summarize_times(times, runs);
+  result->first = first;
+  release(times);
+  return true;
+}
+
+bool measure_steps(const feed *inputs, bench_budget budget, double **seconds) {
+  size_t steps = (size_t)inlay_session_describe(inputs->session)->step_count, runs = 0;
+  double *totals = allocate(steps, sizeof *totals), start = now();
+  do {
+    size_t sample = prepare_run(inputs, runs++);
+    inlay_error error;
+    if (inlay_session_profile(inputs->session, totals, &error) != INLAY_OK)
+      return feed_fail_sample(inputs, sample, &error);
+  } while (has_budget(budget, runs, start));
+  double cost = clock_cost();
+  for (size_t i = 0; i < steps; i++) totals[i] = fmax(totals[i] / (double)runs - cost, 0);
+  *seconds = totals;
+  return true;
+}

@@ -1,0 +1,85 @@
+#include "outputs/results.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/report.h"
+
+/* A name becomes a path in a .npz file, which must unzip inside its folder. */
+static const char *safe_name(const inlay_tensor *tensor, size_t position) {
+  char *name = valid_utf8(inlay_tensor_name(tensor));
+  if (*name == '/') *name = '_';
+  for (char *up = name; (up = strstr(up, "..")); up++)
+    if (up[2] == '/' || up[2] == '\\') up[0] = up[1] = '_';
+  return *name ? name : format("%zu", position);
+}
+
+static bool is_taken(const named_array *outputs, size_t count, const char *name) {
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(outputs[i].name, name) == 0) return true;
+  return false;
+}
+
+/* The first output to have a name keeps it. A later one gets its position after it. */
+static void name_outputs(results *all) {
+  named_array *outputs = all->outputs;
+  for (size_t i = 0; i < all->output_count; i++)
+    outputs[i].name = safe_name(inlay_session_output(all->session, (int)i), i);
+  for (size_t i = 0; i < all->output_count; i++) {
+    const char *name = outputs[i].name;
+    if (!is_taken(outputs, i, name)) continue;
+    do {
+      name = format("%s_%zu", name, i);
+    } while (is_taken(outputs, all->output_count, name));
+    outputs[i].name = name;
+  }
+}
+
+static array_shape stacked_shape(const results *all, const inlay_tensor *tensor) {
+  array_shape shape = shape_of_tensor(tensor);
+  return all->is_series ? shape_of_series(all->sample_count, shape) : shape;
+}
+
+static bool create_arrays(results *all) {
+  for (size_t i = 0; i < all->output_count; i++) {
+    const inlay_tensor *tensor = inlay_session_output(all->session, (int)i);
+    inlay_type type = inlay_tensor_type(tensor);
+    if (kind_of(type) == KIND_NONE)
+      return FAIL("output \"%s\" has type %s; the command shows only numbers", all->outputs[i].name,
+                  inlay_type_name(type));
+    all->outputs[i].values = array_create(type, stacked_shape(all, tensor));
+  }
+  return true;
+}
+
+static bool keep_sample(results *all, size_t sample) {
+  for (size_t i = 0; i < all->output_count; i++) {
+    const inlay_tensor *tensor = inlay_session_output(all->session, (int)i);
+    array *values = &all->outputs[i].values;
+    if (!shapes_equal(values->shape, stacked_shape(all, tensor)))
+      return FAIL("output \"%s\" is %s for sample %zu but %s for sample 0; run them separately",
+                  all->outputs[i].name, shape_text(shape_of_tensor(tensor)), sample,
+                  shape_text(shape_of_sample(values->shape)));
+    size_t bytes = inlay_tensor_bytes(tensor);
+    if (bytes) memcpy(values->data + sample * bytes, inlay_tensor_data(tensor), bytes);
+  }
+  return true;
+}
+
+bool results_compute(results *all, const feed *inputs) {
+  size_t count = (size_t)inlay_session_output_count(inputs->session);
+  *all = (results){inputs->session, allocate(count, sizeof(named_array)), count,
+                   inputs->sample_count, inputs->is_series};
+  name_outputs(all);
+  if (all->sample_count == 0) return create_arrays(all);
+  for (size_t sample = 0; sample < all->sample_count; sample++) {
+    feed_sample(inputs, sample);
+    inlay_error error;
+    if (inlay_session_run(inputs->session, &error) != INLAY_OK)
+      return feed_fail_sample(inputs, sample, &error);
+    /* Only a run settles a shape that depends on the data. */
+    if (sample == 0 && !create_arrays(all)) return false;
+    if (!keep_sample(all, sample)) return false;
+  }
+  return true;
+}

@@ -1,0 +1,18 @@
+/* A session's outputs, gathered over the samples. */
+#ifndef CLI_OUTPUTS_RESULTS_H
+#define CLI_OUTPUTS_RESULTS_H
+
+#include "inputs/feed.h"
+
+typedef struct results {
+  const inlay_session *session;
+  named_array *outputs; /* In position order. Names are valid UTF-8, and all differ. */
+  size_t output_count;
+  size_t sample_count;
+  bool is_series; /* Each array's first axis is the sample. */
+} results;
+
+/* Runs every sample, in order. */
+bool results_compute(results *all, const feed *inputs);
+
+#endif
