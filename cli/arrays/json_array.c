@@ -57,8 +57,8 @@ static bool read_elements(const json_t *json, const char *where, array *values, 
                                            : "an object";
   const char *position =
       values->shape.rank ? format(" at %s", position_text(values->shape, *next)) : "";
-  return FAIL("%s: %s%s is not a number; write \"NaN\" for a missing value", where, found,
-              position);
+  return FAIL("%s: %s%s is not a number%s", where, found, position,
+              missing_value_advice(values->type));
 }
 
 bool array_from_json(const json_t *json, inlay_type type, const char *where, array *values) {

@@ -29,11 +29,12 @@ static bool read_entry(zip_t *zip, zip_uint64_t index, const char *path, named_a
 
   zip_file_t *file = zip_fopen_index(zip, index, 0);
   if (!file) return FAIL("%s: %s", where, zip_strerror(zip));
-  /* Asking for a byte more reaches the end, which is where libzip compares the checksum. */
-  char *bytes = allocate(stat.size + 1, 1);
-  bool is_whole = zip_fread(file, bytes, stat.size + 1) == (zip_int64_t)stat.size;
-  bool is_sound = zip_fclose(file) == 0;
-  if (!is_whole || !is_sound) return FAIL("%s is damaged; save the file again", where);
+  /* libzip compares the checksum only in a read that finds nothing left. */
+  char *bytes = allocate(stat.size, 1), excess;
+  bool is_sound = zip_fread(file, bytes, stat.size) == (zip_int64_t)stat.size &&
+                  zip_fread(file, &excess, 1) == 0;
+  zip_fclose(file);
+  if (!is_sound) return FAIL("%s is damaged; save the file again", where);
   return npy_parse(bytes, stat.size, where, &entry->values);
 }
 

@@ -185,6 +185,11 @@ bool number_parse(const char *text, number *value) {
   return parse_real(&text, &value->imaginary) && is_word(text, "j");
 }
 
+const char *missing_value_advice(inlay_type type) {
+  return kind_of(type) == KIND_FLOAT ? "; write \"NaN\" for a missing value"
+                                     : "; an integer cannot be missing";
+}
+
 typedef struct real_text {
   char text[28];
 } real_text;

@@ -29,6 +29,9 @@ number number_of_integer(int64_t value);
 /* Takes 12, -1.5e3, true, false, NaN, inf, Infinity and 1+2j, in any letter case. */
 bool number_parse(const char *text, number *value);
 
+/* The end of a message about a value that is absent. */
+const char *missing_value_advice(inlay_type type);
+
 /* `data` needs no alignment. */
 number number_load(inlay_type type, const void *data, size_t index);
 

@@ -136,12 +136,12 @@ bool table_is_number(const table *cells, size_t row, size_t column) {
   return parse_cell(cells, table_cell(cells, row, column), &value);
 }
 
-static const char *why_not_a_number(const table *cells, const char *cell) {
-  if (!*cell) return "empty; write NaN for a missing value";
+static const char *why_not_a_number(const table *cells, const char *cell, inlay_type type) {
+  if (!*cell) return format("empty%s", missing_value_advice(type));
   if (cell[strspn(cell, DIGITS "+-.,")] == '\0' && strpbrk(cell, ",."))
     return format("ambiguous; write it with a decimal %s and no thousands separator",
                   cells->has_decimal_commas ? "comma, like the others," : "point");
-  return "not a number; write numbers like -1234.5, and NaN for a missing value";
+  return format("not a number in the form -1234.5%s", missing_value_advice(type));
 }
 
 bool table_store(const table *cells, size_t row, size_t column, array *values, size_t index,
@@ -150,7 +150,7 @@ bool table_store(const table *cells, size_t row, size_t column, array *values, s
   number value;
   const char *problem = parse_cell(cells, cell, &value)
                             ? number_store(values->type, values->data, index, value)
-                            : why_not_a_number(cells, cell);
+                            : why_not_a_number(cells, cell, values->type);
   if (!problem) return true;
   return FAIL("%s: line %zu, column %zu, for %s: \"%.40s\" is %s", cells->path,
               cells->rows[row].line, column + 1, purpose, cell, problem);

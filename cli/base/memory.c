@@ -45,9 +45,9 @@ void *reserve(void *items, size_t count, size_t item_bytes) {
   size_t bytes = checked_bytes(count, item_bytes);
   if (bytes <= block->bytes) return items;
   bytes += bytes / 2;
-  block = realloc(block, sizeof(header) + bytes);
-  if (!block) exit_out_of_memory();
-  return link_block(block, bytes);
+  header *moved = realloc(block, sizeof(header) + bytes);
+  if (!moved) exit_out_of_memory();
+  return link_block(moved, bytes);
 }
 
 void release(void *memory) {

@@ -11,7 +11,7 @@ void *allocate(size_t count, size_t item_bytes);
 /* Returns `items` (at first NULL), perhaps moved, with room for `count`. New items are not set. */
 void *reserve(void *items, size_t count, size_t item_bytes);
 
-void release(void *block);
+void release(void *memory);
 void release_all(void);
 
 _Noreturn void exit_out_of_memory(void);

@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 PRINTF_LIKE(1) char *format(const char *pattern, ...);
 __attribute__((format(printf, 1, 0))) char *format_list(const char *pattern, va_list arguments);

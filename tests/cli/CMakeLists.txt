@@ -1,0 +1,12 @@
+add_library(test_cli_shell STATIC shell.c)
+target_link_libraries(test_cli_shell PUBLIC test_harness inlay_cli_parts)
+target_compile_definitions(test_cli_shell PRIVATE INLAY_COMMAND="$<TARGET_FILE:inlay_cli>")
+add_dependencies(test_cli_shell inlay_cli)
+
+file(GLOB cli_tests CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS cli_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(cli_${name} ${source})
+  target_link_libraries(cli_${name} PRIVATE test_cli_shell)
+  add_test(NAME cli_${name} COMMAND cli_${name})
+endforeach()
