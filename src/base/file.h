@@ -1,0 +1,16 @@
+/* Read-only mapped files. */
+#ifndef INLAY_BASE_FILE_H
+#define INLAY_BASE_FILE_H
+
+#include <inlay/inlay.h>
+
+typedef struct inlay_mapping {
+  const uint8_t *data; /* NULL for an empty file. */
+  size_t bytes;
+} inlay_mapping;
+
+/* The message leaves the path for the caller to add. */
+inlay_status inlay_map_file(const char *path, inlay_mapping *mapping, inlay_error *error);
+void inlay_unmap_file(inlay_mapping *mapping);
+
+#endif

@@ -1,0 +1,42 @@
+/* Which instruction sets this build has and this CPU can run. */
+#include <inlay/inlay.h>
+
+#include "base/limits.h"
+
+const char *inlay_isa_name(inlay_isa isa) {
+  static const char *const names[] = {"best", "portable", "avx2", "avx512", "neon"};
+  return (size_t)isa < INLAY_COUNT(names) ? names[isa] : NULL;
+}
+
+bool inlay_isa_available(inlay_isa isa) {
+  switch (isa) {
+    case INLAY_ISA_BEST:
+    case INLAY_ISA_PORTABLE:
+#ifdef INLAY_HAS_NEON
+    case INLAY_ISA_NEON:
+#endif
+#ifdef KERNEL_FOR_WIDE
+    case INLAY_ISA_AVX512:
+#endif
+      return true;
+#ifdef INLAY_HAS_AVX2
+    case INLAY_ISA_AVX2:
+      __builtin_cpu_init(); /* The host may call from a constructor, before the runtime's own. */
+      return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#endif
+#if defined(INLAY_HAS_AVX512) && !defined(KERNEL_FOR_WIDE)
+    case INLAY_ISA_AVX512:
+      return inlay_isa_available(INLAY_ISA_AVX2) && __builtin_cpu_supports("avx512f") &&
+             __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+             __builtin_cpu_supports("avx512vl");
+#endif
+    default: return false;
+  }
+}
+
+inlay_isa inlay_isa_best(void) {
+  static const inlay_isa fastest_first[] = {INLAY_ISA_AVX512, INLAY_ISA_AVX2, INLAY_ISA_NEON};
+  for (size_t i = 0; i < INLAY_COUNT(fastest_first); i++)
+    if (inlay_isa_available(fastest_first[i])) return fastest_first[i];
+  return INLAY_ISA_PORTABLE;
+}

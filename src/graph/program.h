@@ -1,0 +1,77 @@
+/* A model as a reader hands it over, in no format's terms: functions made of instructions over
+ * numbered tensors. It fixes no shapes. Tracing a function with given input shapes calls each
+ * instruction's builder in turn, and so makes a graph in which every shape is known. */
+#ifndef INLAY_GRAPH_PROGRAM_H
+#define INLAY_GRAPH_PROGRAM_H
+
+#include <inlay/inspect.h>
+
+#include "graph/builder.h"
+
+/* Both what a file declares and what a session hands to the host. */
+struct inlay_tensor {
+  const char *name, *source_name;
+  inlay_form form;
+  uint8_t free_axes; /* A bit for each. */
+  void *data;
+};
+
+typedef struct inlay_instruction inlay_instruction;
+typedef struct inlay_tracer inlay_tracer;
+
+/* One instruction being traced. The builder sets each of `outputs`. */
+typedef struct inlay_site {
+  inlay_builder *b;
+  inlay_tracer *tracer;
+  const inlay_instruction *instruction;
+  inlay_value **inputs; /* An optional one may be NULL. */
+  inlay_value **outputs;
+  int input_count, output_count;
+} inlay_site;
+
+struct inlay_instruction {
+  inlay_op_info info;
+  void (*build)(inlay_site *site); /* Never called if info.unsupported is set. */
+  int variant;                     /* Tells apart the ops that share a builder. */
+  const void *options;             /* The reader's own. */
+};
+
+typedef struct inlay_function {
+  inlay_subgraph_info info;
+  inlay_tensor *tensors;
+  inlay_instruction *instructions;
+} inlay_function;
+
+/* A reader has checked that every index in it is in range. */
+typedef struct inlay_program {
+  inlay_model_info info;
+  inlay_function *functions;
+  inlay_signature_info *signatures;
+  int signature_count;
+} inlay_program;
+
+/* Builds a function into the builder's graph. On failure `b->origin` is the instruction. */
+void inlay_trace(inlay_builder *b, const inlay_program *program, int function,
+                 const inlay_shape *input_shapes);
+
+/* For builders. */
+
+static inline inlay_value *inlay_optional_input(const inlay_site *site, int index) {
+  return index < site->input_count ? site->inputs[index] : NULL;
+}
+
+/* An output as the file declares it. Its shape may be out of date. */
+const inlay_form *inlay_declared_output(const inlay_site *site, int index);
+
+/* The elements of an input that decides a shape, or NULL, which fails the builder. */
+const void *inlay_known_data(inlay_site *site, int index);
+
+/* Reads such an input, of int32 or int64, and returns how many numbers it has: at most `most`. */
+int inlay_known_integers(inlay_site *site, int index, int64_t *numbers, int most);
+int64_t inlay_known_integer(inlay_site *site, int index);
+inlay_shape inlay_known_shape(inlay_site *site, int index);
+
+/* The present value of a state. The caller may store its next value there. */
+inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form);
+
+#endif

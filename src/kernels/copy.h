@@ -1,0 +1,66 @@
+/* Kernels that move elements without looking at them. */
+#ifndef INLAY_KERNELS_COPY_H
+#define INLAY_KERNELS_COPY_H
+
+#include "kernels/kernel.h"
+
+/* Buffers: from; to. Copies runs of `run` bytes, laid out on `rank` axes (at least one) with
+ * strides in bytes, which may be zero or negative. An item is one line along the last axis. */
+typedef struct {
+  int32_t run, rank;
+  int32_t from_start, to_start;
+  int32_t size[KERNEL_MAX_RANK], from[KERNEL_MAX_RANK], to[KERNEL_MAX_RANK];
+} copy_params;
+DECLARE_KERNEL(copy);
+
+/* Buffers: from; to. Transposes matrices of 4-byte elements, an item each, laid out on `rank`
+ * axes. Strides count elements. */
+typedef struct {
+  int32_t rows, columns, row_stride, column_stride;
+  int32_t rank, size[KERNEL_MAX_RANK], from[KERNEL_MAX_RANK], to[KERNEL_MAX_RANK];
+} transpose_params;
+DECLARE_KERNEL(transpose);
+
+/* Buffers: table as [batch][outer][rows][run bytes], indices as [batch][count], and NULL or each
+ * batch's own number of rows as int32; output. An item is one [batch][outer]. */
+typedef struct {
+  int32_t outer, rows, run, count, wide_indices;
+} gather_params;
+DECLARE_KERNEL(gather);
+
+/* memcpy, without the call where the length is short. */
+KERNEL_INLINE void copy_run(char *to, const char *from, ptrdiff_t bytes) {
+  if (bytes < 16 || bytes > 256) {
+    memcpy(to, from, (size_t)bytes);
+    return;
+  }
+  for (ptrdiff_t i = 0; i + 16 < bytes; i += 16) memcpy(to + i, from + i, 16);
+  memcpy(to + bytes - 16, from + bytes - 16, 16);
+}
+
+/* Runs `statement` with `bytes` as a constant where it is the size of an element. */
+#define WITH_RUN(run, statement)   \
+  switch (run) {                   \
+    case 1: {                      \
+      const ptrdiff_t bytes = 1;   \
+      statement;                   \
+    } break;                       \
+    case 2: {                      \
+      const ptrdiff_t bytes = 2;   \
+      statement;                   \
+    } break;                       \
+    case 4: {                      \
+      const ptrdiff_t bytes = 4;   \
+      statement;                   \
+    } break;                       \
+    case 8: {                      \
+      const ptrdiff_t bytes = 8;   \
+      statement;                   \
+    } break;                       \
+    default: {                     \
+      const ptrdiff_t bytes = run; \
+      statement;                   \
+    } break;                       \
+  }
+
+#endif

@@ -1,0 +1,26 @@
+/* Kernels along the middle axis of [outer][size][inner]. Buffers: input; output. */
+#ifndef INLAY_KERNELS_REDUCE_H
+#define INLAY_KERNELS_REDUCE_H
+
+#include "kernels/kernel.h"
+
+typedef enum { REDUCE_SUM, REDUCE_MEAN, REDUCE_PRODUCT, REDUCE_MAX, REDUCE_MIN } reduce_function;
+
+/* An item is one of the outer axis. `reduce` takes float32, and `reduce_whole` integers and bools.
+ * `arg_reduce` takes either, with REDUCE_MAX or REDUCE_MIN, and gives the first best position. */
+typedef struct {
+  int32_t function, type, size, inner;
+  int32_t wide_indices;
+} reduce_params;
+DECLARE_KERNEL(reduce);
+DECLARE_KERNEL(reduce_whole);
+DECLARE_KERNEL(arg_reduce);
+
+/* The softmax of `scale` times a row, or its logarithm. An item is a row. */
+typedef struct {
+  int32_t size, logarithm;
+  float scale;
+} softmax_params;
+DECLARE_KERNEL(softmax);
+
+#endif

@@ -1,0 +1,35 @@
+#include "kernels/matmul.h"
+#include "kernels/simd/simd.h"
+
+KERNEL_INLINE float dot_product(const float *a, const float *b, ptrdiff_t count) {
+  vf even = vf_zero(), odd = vf_zero();
+  ptrdiff_t k = 0;
+  for (; k + 2 * LANES <= count; k += 2 * LANES) {
+    even = vf_fma(vf_load(a + k), vf_load(b + k), even);
+    odd = vf_fma(vf_load(a + k + LANES), vf_load(b + k + LANES), odd);
+  }
+  if (k + LANES <= count) even = vf_fma(vf_load(a + k), vf_load(b + k), even), k += LANES;
+  int rest = (int)(count - k);
+  if (rest) odd = vf_fma(vf_load_n(a + k, rest), vf_load_n(b + k, rest), odd);
+  return vf_sum(vf_add(even, odd));
+}
+
+KERNEL_INLINE int dot_kernel(const dot_params *p, void *const *buffers, void *scratch,
+                             ptrdiff_t begin, ptrdiff_t end) {
+  (void)scratch;
+  const float *a = (const float *)buffers[0], *weights = (const float *)buffers[1];
+  const float *bias = (const float *)buffers[2];
+  float *c = (float *)buffers[3];
+  const dot_params d = *p;
+  for (ptrdiff_t row = begin; row < end; row++) {
+    for (ptrdiff_t column = 0; column < d.columns; column++) {
+      float sum = dot_product(a + row * d.depth, weights + column * d.depth, d.depth);
+      if (bias) sum += bias[column];
+      sum = d.low > sum ? d.low : sum;
+      c[row * d.columns + column] = d.high < sum ? d.high : sum;
+    }
+  }
+  return FAULT_NONE;
+}
+
+EXPORT_KERNEL(dot, dot_params);

@@ -1,0 +1,18 @@
+#include "kernels/vector/tiles.h"
+
+KERNEL_INLINE int matmul_kernel(const matmul_params *p, void *const *buffers, void *scratch,
+                                ptrdiff_t begin, ptrdiff_t end) {
+  (void)scratch;
+  const product_layout *g = &p->product;
+  for (ptrdiff_t item = begin; item < end; item++) {
+    ptrdiff_t row = item % p->blocks * p->block_rows;
+    matmul_rows m = matmul_rows_at(p, buffers, item / p->blocks, row);
+    for (ptrdiff_t panel = 0; panel < g->panels.panels; panel++) {
+      panel_cursor at = panel_at(g, panel, m.a, m.packed, m.residual, m.c);
+      tiles_run(g, &at, smaller(p->block_rows, p->rows - row));
+    }
+  }
+  return FAULT_NONE;
+}
+
+EXPORT_KERNEL(matmul, matmul_params);

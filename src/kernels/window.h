@@ -1,0 +1,60 @@
+/* Kernels that slide a window over float images, stored as [image][y][x][channel]. */
+#ifndef INLAY_KERNELS_WINDOW_H
+#define INLAY_KERNELS_WINDOW_H
+
+#include "kernels/matmul.h"
+
+typedef struct {
+  int32_t size, out, taps, stride, dilation, pad; /* `pad` is the padding before. */
+} window_axis;
+
+KERNEL_INLINE ptrdiff_t window_origin(const window_axis *axis, ptrdiff_t out) {
+  return out * axis->stride - axis->pad;
+}
+
+/* The input positions that `count` neighbouring outputs span. */
+KERNEL_INLINE ptrdiff_t window_span(const window_axis *axis, ptrdiff_t count) {
+  return (count - 1) * axis->stride + (ptrdiff_t)(axis->taps - 1) * axis->dilation + 1;
+}
+
+/* The taps [first, end) of one output that fall inside the image. */
+typedef struct {
+  ptrdiff_t origin, first, end;
+} window_taps;
+
+KERNEL_INLINE window_taps window_inside(const window_axis *axis, ptrdiff_t out) {
+  window_taps t = {window_origin(axis, out), 0, axis->taps};
+  if (t.origin < 0) t.first = (axis->dilation - 1 - t.origin) / axis->dilation;
+  if (t.origin + window_span(axis, 1) > axis->size)
+    t.end = (axis->size - t.origin + axis->dilation - 1) / axis->dilation;
+  return t;
+}
+
+/* Buffers: image, packed filter for each group, residual or NULL; output. An item is a band of
+ * output rows. With `padded_width`, a band's input is first copied to scratch among zeros. */
+typedef struct {
+  product_layout product;
+  window_axis y, x;
+  int32_t channels, groups, band_rows, bands, padded_width;
+} conv_params;
+DECLARE_KERNEL(conv);
+
+/* Buffers: image, filter as [y][x][channel], bias; output. An item is an output row.
+ * `depthwise3` takes 3x3 taps, undilated in x, with an x stride of 1 or 2. Its scratch holds one
+ * input row. */
+typedef struct {
+  window_axis y, x;
+  int32_t channels;
+  float low, high;
+} depthwise_params;
+DECLARE_KERNEL(depthwise);
+DECLARE_KERNEL(depthwise3);
+
+/* Buffers: image; output. An item is an output row. Padding counts for nothing. */
+typedef struct {
+  window_axis y, x;
+  int32_t channels, average;
+} pool_params;
+DECLARE_KERNEL(pool);
+
+#endif

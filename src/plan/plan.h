@@ -1,0 +1,72 @@
+/* A plan is what a session runs and what generated C spells out: kernel calls, their constants,
+ * and offsets in one arena. It knows nothing of ops, and never changes once it is made. */
+#ifndef INLAY_PLAN_PLAN_H
+#define INLAY_PLAN_PLAN_H
+
+#include <inlay/inspect.h>
+
+#include "graph/graph.h"
+#include "kernels/kernel.h"
+
+typedef enum { INLAY_ABSENT, INLAY_IN_CONSTANT, INLAY_IN_ARENA, INLAY_IN_STATE } inlay_region;
+
+/* One buffer of a kernel call. */
+typedef struct inlay_operand {
+  inlay_region region;
+  int index;     /* Which constant or state. In the arena: the direct port it lies in, or -1. */
+  size_t offset; /* From the start of the constant, the state or the arena. */
+} inlay_operand;
+
+typedef struct inlay_step {
+  const inlay_kernel *kernel;
+  const void *params;
+  ptrdiff_t items; /* The kernel runs over [0, items). */
+  inlay_operand *operands;
+  int operand_count, input_count;
+  inlay_step_info info;
+} inlay_step;
+
+/* Bytes with no type: kernels may read them as any mix of types. */
+typedef struct inlay_constant_data {
+  const void *data;
+  size_t bytes;
+} inlay_constant_data;
+
+/* An input or output, in the arena. Every access to a direct port is through an operand that names
+ * it, so a host's buffer can take its place. Any other has to be copied in or out. */
+typedef struct inlay_port {
+  inlay_form form;
+  size_t offset;
+  bool direct;
+} inlay_port;
+
+typedef struct inlay_plan {
+  inlay_pool pool; /* Holds the plan itself, and all that it does not borrow from the model. */
+  /* The arena is info.tensor_bytes, a multiple of INLAY_ALIGNMENT, and then the scratch. Only the
+   * inputs in it need to be initialized. */
+  inlay_plan_info info;
+  inlay_step *steps;
+  INLAY_LIST(inlay_constant_data) constants;
+  inlay_port *ports; /* The inputs, then the outputs. */
+  int input_count, output_count;
+  inlay_state *states;
+  int state_count;
+} inlay_plan;
+
+static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {
+  return plan->info.tensor_bytes + plan->info.scratch_bytes;
+}
+
+/* Plans `graph` for `isa`, which need not be able to run here. A failure in a node sets `*where`.
+ * The plan outlives the graph, but not the model that the graph borrowed from. */
+inlay_status inlay_plan_graph(inlay_graph *graph, inlay_isa isa, inlay_plan **plan,
+                              inlay_origin *where, inlay_error *error);
+void inlay_plan_free(inlay_plan *plan);
+
+/* The builder's `fold`: lowers one node and runs its kernels at once. */
+void inlay_fold_node(inlay_builder *b, inlay_node *node);
+
+/* The cause and the remedy of a kernel's fault. */
+const char *inlay_fault_message(int fault);
+
+#endif

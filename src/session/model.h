@@ -1,0 +1,51 @@
+/* A model is a program, and a cache of the plans made from it. */
+#ifndef INLAY_SESSION_MODEL_H
+#define INLAY_SESSION_MODEL_H
+
+#include "base/file.h"
+#include "graph/program.h"
+#include "plan/plan.h"
+
+struct inlay_model {
+  inlay_pool pool; /* Holds the model itself. */
+  const char *name;
+  inlay_mapping mapping;
+  inlay_program program;
+  struct inlay_plan_cache *cache;
+};
+
+/* What a session runs: a function, under the names of a signature if it has one. */
+typedef struct inlay_entry {
+  int function;
+  const inlay_signature_info *signature;
+} inlay_entry;
+
+/* NULL `signature` selects the first function. */
+inlay_status inlay_model_entry(const inlay_model *model, const char *signature, inlay_entry *entry,
+                               inlay_error *error);
+
+/* Input `index` of an entry, or for an index past the inputs an output, as the file declares it. */
+inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index);
+
+/* Puts the model's name before the message, and the op too unless that is INLAY_NO_ORIGIN. */
+void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error);
+
+/* Copies as much of a host's options struct as both it and this release know, over the defaults. */
+inlay_status inlay_read_options(void *options, size_t bytes, const void *given, inlay_error *error);
+
+typedef struct inlay_plan_request {
+  int function;
+  const inlay_shape *input_shapes;
+  inlay_isa isa;      /* Not INLAY_ISA_BEST. It need not be able to run here. */
+  inlay_isa fold_isa; /* Computes the constants, so it must. */
+} inlay_plan_request;
+
+/* Finds or makes a plan, under the model's lock. Give it back with inlay_model_release_plan(). */
+inlay_status inlay_model_plan(const inlay_model *model, const inlay_plan_request *request,
+                              const inlay_plan **plan, inlay_error *error);
+void inlay_model_release_plan(const inlay_model *model, const inlay_plan *plan);
+
+inlay_status inlay_plan_cache_create(inlay_model *model, inlay_error *error);
+void inlay_plan_cache_free(inlay_model *model);
+
+#endif
