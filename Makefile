@@ -12,7 +12,7 @@ COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOB
 .NOTPARALLEL:
 
 all: configure
-	@$(COMPILE) --target inlay inlay_shared inlay_static
+	@$(COMPILE) --target inlay_cli inlay_shared inlay_static
 
 configure:
 	@cmake/install-packages $(PACKAGES)
