@@ -211,6 +211,12 @@ INLAY_API const char *inlay_model_signature_name(const inlay_model *model, int i
 /* One signature of a model, planned, with the memory to run it. */
 typedef struct inlay_session inlay_session;
 
+typedef struct inlay_input_shape {
+  int index;
+  int rank;
+  int64_t shape[INLAY_MAX_RANK];
+} inlay_input_shape;
+
 typedef struct inlay_session_options {
   size_t size;
   const char *signature; /* NULL selects the file's first subgraph. */
@@ -223,10 +229,13 @@ typedef struct inlay_session_options {
    * until the session is freed. inlay_model_arena_bytes() gives the size. NULL allocates it. */
   void *arena;
   size_t arena_bytes;
+  /* Inputs that start with another shape than the file's, as for inlay_session_resize(). */
+  const inlay_input_shape *shapes;
+  int shape_count;
 } inlay_session_options;
 
 #define INLAY_SESSION_OPTIONS_INIT \
-  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0}
+  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0}
 
 /* Plans one signature of `model`; NULL `options` selects the defaults. Inputs start as zeros.
  * The session borrows `model`, which must outlive it. Sessions share its plans and weights, and
@@ -238,7 +247,7 @@ INLAY_API inlay_session *inlay_session_create(const inlay_model *model,
 
 INLAY_API void inlay_session_free(inlay_session *session);
 
-/* Sets `*bytes` to the arena that a session with these options needs, at the file's shapes. */
+/* Sets `*bytes` to the arena that a session with these options needs. */
 INLAY_API inlay_status inlay_model_arena_bytes(const inlay_model *model,
                                                const inlay_session_options *options, size_t *bytes,
                                                inlay_error *error);
@@ -271,12 +280,6 @@ INLAY_API inlay_status inlay_session_bind_input(inlay_session *session, int inde
                                                 size_t bytes, inlay_error *error);
 INLAY_API inlay_status inlay_session_bind_output(inlay_session *session, int index, void *data,
                                                  size_t bytes, inlay_error *error);
-
-typedef struct inlay_input_shape {
-  int index;
-  int rank;
-  int64_t shape[INLAY_MAX_RANK];
-} inlay_input_shape;
 
 /* Gives `count` inputs new shapes at once, and plans again; the model keeps recent plans. If any
  * shape differs from the present one, every binding ends, every input becomes zeros and every data

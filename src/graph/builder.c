@@ -107,11 +107,11 @@ static bool should_fold(const inlay_node *node) {
   return written <= FOLD_FREE_BYTES + FOLD_GROWTH * read;
 }
 
-static void keep_node(inlay_builder *b, const inlay_node *draft, size_t attrs_bytes) {
+static void keep_node(inlay_builder *b, const inlay_node *draft) {
   inlay_pool *pool = b->graph->pool;
   inlay_node *node = inlay_pool_copy(pool, draft, sizeof *draft);
   if (node) {
-    node->attrs = inlay_pool_copy(pool, draft->attrs, attrs_bytes);
+    node->attrs = inlay_pool_copy(pool, draft->attrs, draft->attrs_bytes);
     node->inputs = inlay_pool_copy(pool, draft->inputs, draft->input_count * sizeof(void *));
     node->outputs = inlay_pool_copy(pool, draft->outputs, draft->output_count * sizeof(void *));
   }
@@ -129,6 +129,7 @@ void inlay_add_node(inlay_builder *b, const inlay_op *op, inlay_value *const *in
                     int output_count) {
   inlay_node draft = {.op = op,
                       .attrs = attrs,
+                      .attrs_bytes = attrs_bytes,
                       .inputs = (inlay_value **)inputs,
                       .outputs = outputs,
                       .input_count = input_count,
@@ -141,7 +142,7 @@ void inlay_add_node(inlay_builder *b, const inlay_op *op, inlay_value *const *in
   if (inlay_ok(b) && should_fold(&draft))
     b->fold(b, &draft);
   else if (inlay_ok(b))
-    keep_node(b, &draft, attrs_bytes);
+    keep_node(b, &draft);
   for (int i = 0; i < output_count && !inlay_ok(b); i++) outputs[i] = &b->failed;
 }
 

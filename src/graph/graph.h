@@ -3,6 +3,8 @@
 #ifndef INLAY_GRAPH_GRAPH_H
 #define INLAY_GRAPH_GRAPH_H
 
+#include <math.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "graph/form.h"
@@ -29,9 +31,20 @@ typedef struct inlay_value {
   void *note; /* For the pass or the planner at work, which leaves it NULL. */
 } inlay_value;
 
+enum {
+  INLAY_OP_CLAMPS = 1,    /* Its attributes start with an inlay_range, which bounds its results. */
+  INLAY_OP_IS_PRODUCT = 2 /* Its inputs are data, weights to pack, a bias and a residual. */
+};
+
+typedef struct inlay_range {
+  float low, high;
+} inlay_range;
+#define INLAY_UNBOUNDED ((inlay_range){-INFINITY, INFINITY})
+
 /* Everything about one kind of node. Nothing else switches over ops. */
 typedef struct inlay_op {
   const char *name;
+  unsigned flags;
   /* Sets the form of each output from the inputs and attributes, or fails the builder. */
   void (*infer)(inlay_builder *b, const inlay_node *node, inlay_form *outputs);
   /* Adds the kernel calls that compute the node. */
@@ -41,6 +54,7 @@ typedef struct inlay_op {
 struct inlay_node {
   const inlay_op *op;
   const void *attrs;
+  size_t attrs_bytes;
   inlay_value **inputs; /* An optional one may be NULL. */
   inlay_value **outputs;
   int input_count, output_count;
@@ -55,7 +69,7 @@ typedef INLAY_LIST(inlay_value *) inlay_values;
 typedef struct inlay_state {
   inlay_origin key;
   size_t bytes;
-  const void *initial; /* The model's memory or the plan's; NULL for zeros. */
+  const void *initial; /* NULL for zeros. */
   bool is_generator;
 } inlay_state;
 

@@ -32,7 +32,6 @@ typedef struct inlay_site {
 struct inlay_instruction {
   inlay_op_info info;
   void (*build)(inlay_site *site); /* Never called if info.unsupported is set. */
-  int variant;                     /* Tells apart the ops that share a builder. */
   const void *options;             /* The reader's own. */
 };
 
@@ -71,7 +70,7 @@ int inlay_known_integers(inlay_site *site, int index, int64_t *numbers, int most
 int64_t inlay_known_integer(inlay_site *site, int index);
 inlay_shape inlay_known_shape(inlay_site *site, int index);
 
-/* The present value of a state. The caller may store its next value there. */
+/* Where the present value of a state is kept, for the caller to replace. NULL on failure. */
 inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form);
 
 #endif

@@ -17,6 +17,7 @@ DECLARE_KERNEL(copy);
  * axes. Strides count elements. */
 typedef struct {
   int32_t rows, columns, row_stride, column_stride;
+  int32_t from_start, to_start;
   int32_t rank, size[KERNEL_MAX_RANK], from[KERNEL_MAX_RANK], to[KERNEL_MAX_RANK];
 } transpose_params;
 DECLARE_KERNEL(transpose);

@@ -9,7 +9,8 @@
  *
  * Generated C embeds these sources. So they include only this folder and the C library, define
  * only static names that are unique across the folder, and are valid C++ too; and parameters are
- * made of int32_t and float alone. */
+ * made of int32_t and float alone. An #include of this folder may depend only on conditions of the
+ * form `defined(KERNEL_FOR_A) || defined(KERNEL_FOR_B)`, and no macro defines a file-scope name. */
 #ifndef INLAY_KERNELS_KERNEL_H
 #define INLAY_KERNELS_KERNEL_H
 
@@ -37,12 +38,13 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
-/* For loops over parameters, which generated C can unroll since it knows them. */
+/* For loops over parameters, which generated C can unroll since it knows them. It has that effect
+ * in a kernel's own .c file only. */
 #ifndef UNROLL_IF_KNOWN
 #define UNROLL_IF_KNOWN
 #endif
 
-enum { FAULT_NONE, FAULT_BAD_INDEX, FAULT_DIVISION_BY_ZERO, FAULT_NEGATIVE_POWER };
+enum { FAULT_NONE, FAULT_BAD_INDEX, FAULT_DIVISION_BY_ZERO, FAULT_NEGATIVE_POWER, FAULT_COUNT };
 
 enum { KERNEL_MAX_RANK = 8 };
 

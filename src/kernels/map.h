@@ -5,7 +5,7 @@
 
 #include "kernels/kernel.h"
 
-/* ops/elementwise.c has a row for each. */
+/* ops/map.c has a row for each. */
 typedef enum {
   FN_CAST,
   FN_CLAMP, /* To [alpha, beta]. */

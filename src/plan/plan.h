@@ -35,7 +35,7 @@ typedef struct inlay_constant_data {
 /* An input or output, in the arena. Every access to a direct port is through an operand that names
  * it, so a host's buffer can take its place. Any other has to be copied in or out. */
 typedef struct inlay_port {
-  inlay_form form;
+  inlay_form form; /* Without quantization, which inlay_entry_tensor() gives. */
   size_t offset;
   bool direct;
 } inlay_port;
@@ -57,10 +57,9 @@ static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {
   return plan->info.tensor_bytes + plan->info.scratch_bytes;
 }
 
-/* Plans `graph` for `isa`, which need not be able to run here. A failure in a node sets `*where`.
- * The plan outlives the graph, but not the model that the graph borrowed from. */
-inlay_status inlay_plan_graph(inlay_graph *graph, inlay_isa isa, inlay_plan **plan,
-                              inlay_origin *where, inlay_error *error);
+/* Plans the builder's graph for `isa`, which need not be able to run here. The plan outlives the
+ * graph, but not the model. A failure returns NULL, and leaves the op in `b->origin`. */
+inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa);
 void inlay_plan_free(inlay_plan *plan);
 
 /* The builder's `fold`: lowers one node and runs its kernels at once. */

@@ -32,7 +32,7 @@ inlay_place inlay_place_of(inlay_planner *planner, inlay_value *value);
 /* Room that lives from the first call that uses it to the last. */
 inlay_place inlay_plan_temporary(inlay_planner *planner, size_t bytes);
 
-/* A new, zeroed constant for the caller to fill in. Returns NULL on failure. */
+/* A new constant, of which the caller fills in every byte. Returns NULL on failure. */
 void *inlay_plan_constant(inlay_planner *planner, size_t bytes, inlay_place *place);
 
 /* Memory for working out a lowering. Returns NULL on failure. */
@@ -63,6 +63,9 @@ typedef struct inlay_call {
   .output_count = 1
 
 void inlay_plan_call(inlay_planner *planner, const inlay_call *call);
+
+/* The same, for a kernel whose buffers are just the node's inputs and outputs. */
+void inlay_plan_node(inlay_planner *planner, const inlay_node *node, inlay_call call);
 
 /* A call that rearranges its inputs, such as packing weights. Its one output is left out of
  * `places` and returned. A repeat shares the first result, and if the inputs are constants then

@@ -29,7 +29,6 @@ KERNEL_INLINE int reduce_whole_kernel(const reduce_params *p, void *const *buffe
       for (ptrdiff_t i = 0; i < count; i++)
         total.whole = reduce_whole_combine(p, total.whole, block[i].whole);
     }
-    if (p->function == REDUCE_MEAN && size) total.whole /= size;
     numbers_store(p->type, &total, 1, buffers[1], at);
   }
   return FAULT_NONE;

@@ -6,8 +6,9 @@ KERNEL_INLINE int transpose_kernel(const transpose_params *p, void *const *buffe
   (void)scratch;
   const ptrdiff_t rows = p->rows, columns = p->columns;
   for (ptrdiff_t item = begin; item < end; item++) {
-    const float *from = (const float *)buffers[0] + strided_offset(p->rank, p->size, p->from, item);
-    float *to = (float *)buffers[1] + strided_offset(p->rank, p->size, p->to, item);
+    const float *from =
+        (const float *)buffers[0] + p->from_start + strided_offset(p->rank, p->size, p->from, item);
+    float *to = (float *)buffers[1] + p->to_start + strided_offset(p->rank, p->size, p->to, item);
     for (ptrdiff_t column = 0; column < columns; column += LANES) {
       for (ptrdiff_t row = 0; row < rows; row += LANES) {
         ptrdiff_t height = smaller(LANES, rows - row);

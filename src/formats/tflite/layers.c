@@ -1,0 +1,88 @@
+/* Builtins with weights or windows. */
+#include "formats/tflite/rows.h"
+#include "ops/movement.h"
+#include "ops/product.h"
+#include "ops/window.h"
+
+/* These options tables all start alike. */
+enum { WINDOW_PADDING, WINDOW_STRIDE_X, WINDOW_STRIDE_Y };
+enum { PADDING_SAME, PADDING_VALID };
+
+/* `dilation_slot` holds the one for x, and the next the one for y. Pools have none. */
+static bool read_window(const tflite_op *op, int64_t height, int64_t width, int dilation_slot,
+                        inlay_window *axes) {
+  int padding = fb_byte(op->options, WINDOW_PADDING);
+  if (padding != PADDING_SAME && padding != PADDING_VALID)
+    inlay_refuse(op->b, INLAY_BAD_MODEL,
+                 "padding %d is neither SAME nor VALID; convert the model again", padding);
+  if (!inlay_expect_rank(op->b, op->in[0], 4, "image")) return false;
+  for (int axis = 0; axis < 2; axis++) {
+    axes[axis] = (inlay_window){
+        .taps = axis ? width : height,
+        .stride = fb_int(op->options, axis ? WINDOW_STRIDE_X : WINDOW_STRIDE_Y),
+        .dilation = dilation_slot ? inlay_fb_integer(op->options, dilation_slot + !axis, 4, 1) : 1};
+    if (padding == PADDING_SAME) inlay_pad_same(&axes[axis], inlay_dim(op->in[0], axis + 1));
+  }
+  return true;
+}
+
+static inlay_value *convolve(const tflite_op *op) {
+  bool depthwise = op->variant;
+  int activation_slot = depthwise ? 4 : 3;
+  inlay_value *filter = op->in[1], *bias = inlay_optional_input(op->site, 2);
+  inlay_window axes[2];
+  if (!inlay_expect_rank(op->b, filter, 4, "filter") ||
+      !read_window(op, inlay_dim(filter, 1), inlay_dim(filter, 2), activation_slot + 1, axes))
+    return &op->b->failed;
+  return inlay_tflite_activate(
+      op, activation_slot,
+      (depthwise ? inlay_depthwise : inlay_conv)(op->b, op->in[0], filter, bias, axes));
+}
+
+static inlay_value *pool(const tflite_op *op) {
+  enum { POOL_WIDTH = 3, POOL_HEIGHT, POOL_ACTIVATION };
+  inlay_window axes[2];
+  if (!read_window(op, fb_int(op->options, POOL_HEIGHT), fb_int(op->options, POOL_WIDTH), 0, axes))
+    return &op->b->failed;
+  return inlay_tflite_activate(op, POOL_ACTIVATION,
+                               inlay_pool_image(op->b, op->in[0], axes, op->variant));
+}
+
+static inlay_value *fully_connected(const tflite_op *op) {
+  enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES };
+  inlay_builder *b = op->b;
+  inlay_value *x = op->in[0], *weights = op->in[1];
+  if (fb_byte(op->options, DENSE_WEIGHTS_FORMAT))
+    return inlay_refuse(b, INLAY_UNSUPPORTED,
+                        "its weights are shuffled; convert the model with plain ones");
+  if (!inlay_expect_rank(b, weights, 2, "filter")) return &b->failed;
+  int64_t depth = inlay_dim(weights, 1);
+  bool keeps_axes = fb_bool(op->options, DENSE_KEEPS_AXES),
+       vector = keeps_axes && inlay_rank(x) == 1;
+  if (vector) {
+    x = inlay_reshape(b, x, INLAY_SHAPE(1, inlay_count(x)));
+  } else if (!keeps_axes && depth) {
+    if (inlay_count(x) % depth)
+      return inlay_refuse(b, INLAY_BAD_SHAPE, "the input %s does not split into rows of %" PRId64,
+                          inlay_shape_text(&x->form.shape).text, depth);
+    x = inlay_reshape(b, x, INLAY_SHAPE(inlay_count(x) / depth, depth));
+  }
+  inlay_value *y = inlay_matmul(b, x, weights, inlay_optional_input(op->site, 2), false, true);
+  y = inlay_tflite_activate(op, DENSE_ACTIVATION, y);
+  return vector ? inlay_reshape(b, y, INLAY_SHAPE(inlay_count(y))) : y;
+}
+
+static inlay_value *batch_matmul(const tflite_op *op) {
+  return inlay_matmul(op->b, op->in[0], op->in[1], NULL, fb_bool(op->options, 0),
+                      fb_bool(op->options, 1));
+}
+
+const tflite_row inlay_tflite_layer_rows[] = {
+    {"AVERAGE_POOL_2D", pool, true, 5, 1, 0, 1, 0},
+    {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, 0},
+    {"CONV_2D", convolve, false, 1, 2, 1, 1, 0},
+    {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, 0},
+    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, 0},
+    {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, 0},
+    {0},
+};

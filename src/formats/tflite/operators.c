@@ -1,0 +1,130 @@
+/* An operator's table: finding its row, and checking it against that. */
+#include <stdio.h>
+#include <string.h>
+
+#include "formats/tflite/reading.h"
+#include "formats/tflite/rows.h"
+
+enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
+enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
+enum { BUILTIN_CUSTOM = 32 };
+
+static const tflite_row *const families[] = {
+    inlay_tflite_elementwise_rows, inlay_tflite_layer_rows, inlay_tflite_reduction_rows,
+    inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
+};
+
+typedef struct tflite_code {
+  const char *name;
+  const tflite_row *row;
+  bool custom;
+} tflite_code;
+
+/* What an instruction keeps until it is traced. */
+typedef struct {
+  const tflite_row *row;
+  fb_file file;
+  fb_table options;
+} tflite_details;
+
+static const tflite_row *find_row(const char *name) {
+  for (size_t i = 0; i < INLAY_COUNT(families); i++)
+    for (const tflite_row *row = families[i]; row->name; row++)
+      if (strcmp(row->name, name) == 0) return row;
+  return NULL;
+}
+
+static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *code) {
+  /* The first field was too small, so newer files have both. */
+  int builtin = inlay_max(fb_byte(table, CODE_OLD_BUILTIN), fb_int(table, CODE_BUILTIN));
+  code->custom = builtin == BUILTIN_CUSTOM;
+  code->name =
+      code->custom ? inlay_fb_string(table, CODE_CUSTOM) : inlay_tflite_builtin_name(builtin);
+  if (code->name) {
+    code->row = code->custom ? NULL : find_row(code->name);
+    return INLAY_OK;
+  }
+  char *name;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&name, 24, 1));
+  (void)snprintf(name, 24, "BUILTIN_%d", builtin);
+  code->name = name;
+  return INLAY_OK;
+}
+
+inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes) {
+  r->code_count = codes.count;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&r->codes, codes.count, sizeof *r->codes));
+  for (int i = 0; i < codes.count; i++)
+    INLAY_TRY(read_code(r, inlay_fb_table_at(codes, i), &r->codes[i]));
+  return INLAY_OK;
+}
+
+static void build_instruction(inlay_site *site) {
+  const tflite_details *details = site->instruction->options;
+  fb_file file = details->file; /* The model never changes, so the mark of damage is a copy's. */
+  tflite_op op = {site->b, site, site->inputs, details->options, details->row->variant};
+  op.options.file = &file;
+  inlay_value *first = details->row->build(&op);
+  if (site->output_count) site->outputs[0] = first;
+  if (file.damaged)
+    inlay_refuse(site->b, INLAY_BAD_MODEL,
+                 "its options point outside the file; copy or convert it again");
+}
+
+static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
+                                   const inlay_op_info *info) {
+  int required =
+      row->optional == TFLITE_MANY ? inlay_max(info->input_count, row->required) : row->required;
+  if (info->input_count < required || info->input_count > required + inlay_max(row->optional, 0))
+    return inlay_tflite_damaged(r, "it cannot have %d inputs", info->input_count);
+  for (int i = 0; i < required; i++)
+    if (info->inputs[i] < 0) return inlay_tflite_damaged(r, "its input %d is missing", i);
+  if (row->outputs == TFLITE_MANY ? !info->output_count : info->output_count != row->outputs)
+    return inlay_tflite_damaged(r, "it cannot have %d outputs", info->output_count);
+  return INLAY_OK;
+}
+
+static const char *unsupported_type(const tflite_row *row, const inlay_function *function,
+                                    const inlay_op_info *info) {
+  for (int i = 0; i < info->input_count + info->output_count; i++) {
+    int index = i < info->input_count ? info->inputs[i] : info->outputs[i - info->input_count];
+    const inlay_form *form = index < 0 ? NULL : &function->tensors[index].form;
+    if (form && !inlay_form_element_bytes(form))
+      return "not for strings, resources, sparse or packed tensors";
+    if (form && form->quantization && !(row->flags & TFLITE_MOVES))
+      return "not for quantized tensors";
+  }
+  return NULL;
+}
+
+inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
+                                        const inlay_function *function,
+                                        inlay_instruction *instruction) {
+  inlay_op_info *info = &instruction->info;
+  int index = fb_int(table, OPERATOR_CODE), tensors = function->info.tensor_count;
+  info->name = "unknown";
+  if (index < 0 || index >= r->code_count)
+    return inlay_tflite_damaged(r, "it names operator code %d, but there are %d", index,
+                                r->code_count);
+  const tflite_code *code = &r->codes[index];
+  info->name = code->name;
+  INLAY_TRY(inlay_tflite_read_indices(r, inlay_fb_vector(table, OPERATOR_INPUTS, 4), -1, tensors,
+                                      &info->inputs, &info->input_count));
+  INLAY_TRY(inlay_tflite_read_indices(r, inlay_fb_vector(table, OPERATOR_OUTPUTS, 4), 0, tensors,
+                                      &info->outputs, &info->output_count));
+  if (!code->row) {
+    info->unsupported = code->custom ? "a custom op" : "a builtin that inlay lacks";
+    return INLAY_OK;
+  }
+  INLAY_TRY(check_operands(r, code->row, info));
+  info->unsupported = unsupported_type(code->row, function, info);
+
+  tflite_details *details;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));
+  *details = (tflite_details){.row = code->row, .file = r->file};
+  if (code->row->options && (uint8_t)fb_byte(table, OPERATOR_OPTIONS_TYPE) == code->row->options)
+    details->options = inlay_fb_table(table, OPERATOR_OPTIONS);
+  instruction->build = build_instruction;
+  instruction->options = details;
+  return INLAY_OK;
+}

@@ -1,0 +1,36 @@
+/* What the parts of the reader share. */
+#ifndef INLAY_FORMATS_TFLITE_READING_H
+#define INLAY_FORMATS_TFLITE_READING_H
+
+#include "formats/tflite/flatbuffer.h"
+#include "graph/program.h"
+
+typedef struct tflite_reader {
+  fb_file file;
+  inlay_pool *pool;
+  inlay_program *program;
+  inlay_error *error;
+  fb_vector buffers;
+  const void **buffer_data; /* Each buffer, once a tensor has used it. */
+  struct tflite_code *codes;
+  int code_count;
+} tflite_reader;
+
+/* Fails with INLAY_BAD_MODEL, and adds the remedy. */
+INLAY_PRINTF(2, 3) inlay_status inlay_tflite_damaged(tflite_reader *r, const char *format, ...);
+
+/* Sets `*items` to zeroed room. Tables can share their contents, so a small file could ask for a
+ * vast amount; past a multiple of the file's size this fails. */
+inlay_status inlay_tflite_allocate(tflite_reader *r, void *items, size_t count, size_t size);
+
+/* Reads a list of tensor indices, each in [least, tensor_count). */
+inlay_status inlay_tflite_read_indices(tflite_reader *r, fb_vector list, int least,
+                                       int tensor_count, const int32_t **indices, int *count);
+
+inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor);
+inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes);
+inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
+                                        const inlay_function *function,
+                                        inlay_instruction *instruction);
+
+#endif

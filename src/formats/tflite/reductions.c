@@ -1,0 +1,52 @@
+/* Builtins that work along an axis. */
+#include "formats/tflite/rows.h"
+#include "ops/movement.h"
+#include "ops/random.h"
+#include "ops/reduce.h"
+
+static inlay_value *reduce(const tflite_op *op) {
+  int64_t listed[4 * INLAY_MAX_RANK]; /* An axis may be listed more than once. */
+  int count = inlay_known_integers(op->site, 1, listed, INLAY_COUNT(listed));
+  int rank = inlay_rank(op->in[0]);
+  unsigned axes = 0;
+  for (int i = 0; i < count && rank; i++) axes |= 1u << inlay_axis(op->b, listed[i], rank);
+  inlay_value *result = inlay_reduce(op->b, op->variant, op->in[0], axes);
+  inlay_shape shape = result->form.shape;
+  for (int axis = shape.rank - 1; axis >= 0 && !fb_bool(op->options, 0); axis--)
+    if (axes >> axis & 1) inlay_shape_remove(&shape, axis);
+  return inlay_reshape(op->b, result, shape);
+}
+
+static inlay_value *arg_reduce(const tflite_op *op) {
+  int axis = inlay_axis(op->b, inlay_known_integer(op->site, 1), inlay_rank(op->in[0]));
+  return inlay_arg_reduce(op->b, op->variant, op->in[0], axis,
+                          inlay_declared_output(op->site, 0)->type);
+}
+
+static inlay_value *softmax(const tflite_op *op) {
+  return inlay_softmax(op->b, op->in[0], op->variant ? 1 : inlay_fb_float(op->options, 0),
+                       op->variant);
+}
+
+static inlay_value *multinomial(const tflite_op *op) {
+  inlay_value **generator = inlay_generator(op->site, inlay_fb_integer(op->options, 0, 8, 0),
+                                            inlay_fb_integer(op->options, 1, 8, 0));
+  return inlay_sample(op->b, generator, op->in[0], inlay_known_integer(op->site, 1),
+                      inlay_declared_output(op->site, 0)->type);
+}
+
+const tflite_row inlay_tflite_reduction_rows[] = {
+    {"ARG_MAX", arg_reduce, REDUCE_MAX, 0, 2, 0, 1, TFLITE_MOVES},
+    {"ARG_MIN", arg_reduce, REDUCE_MIN, 0, 2, 0, 1, TFLITE_MOVES},
+    {"LOG_SOFTMAX", softmax, true, 0, 1, 0, 1, 0},
+    {"MEAN", reduce, REDUCE_MEAN, 27, 2, 0, 1, 0},
+    {"MULTINOMIAL", multinomial, 0, 114, 2, 0, 1, 0},
+    {"REDUCE_ALL", reduce, REDUCE_MIN, 27, 2, 0, 1, 0},
+    {"REDUCE_ANY", reduce, REDUCE_MAX, 27, 2, 0, 1, 0},
+    {"REDUCE_MAX", reduce, REDUCE_MAX, 27, 2, 0, 1, 0},
+    {"REDUCE_MIN", reduce, REDUCE_MIN, 27, 2, 0, 1, 0},
+    {"REDUCE_PROD", reduce, REDUCE_PRODUCT, 27, 2, 0, 1, 0},
+    {"SOFTMAX", softmax, false, 9, 1, 0, 1, 0},
+    {"SUM", reduce, REDUCE_SUM, 27, 2, 0, 1, 0},
+    {0},
+};

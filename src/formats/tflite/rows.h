@@ -1,0 +1,47 @@
+/* How each TensorFlow Lite builtin becomes graph nodes: a row, and a builder that rows may share.
+ */
+#ifndef INLAY_FORMATS_TFLITE_ROWS_H
+#define INLAY_FORMATS_TFLITE_ROWS_H
+
+#include "formats/tflite/flatbuffer.h"
+#include "graph/program.h"
+
+typedef struct tflite_op {
+  inlay_builder *b;
+  inlay_site *site;
+  inlay_value **in; /* The required ones are not NULL. */
+  fb_table options; /* Absent if the file has none, or another kind. */
+  int variant;
+} tflite_op;
+
+enum { TFLITE_MANY = -1 };
+
+enum {
+  TFLITE_MOVES = 1 /* It only moves elements, so their quantization is nothing to it. */
+};
+
+typedef struct tflite_row {
+  const char *name;
+  /* Returns the first output, and stores any others in op->site->outputs. */
+  inlay_value *(*build)(const tflite_op *op);
+  int variant;
+  int options;            /* The number of its options table in the schema's union, or 0. */
+  int required, optional; /* Inputs. With TFLITE_MANY, any number more, all of them present. */
+  int outputs;            /* Or TFLITE_MANY, for one or more. */
+  unsigned flags;
+} tflite_row;
+
+/* Each list ends in a zeroed row. */
+extern const tflite_row inlay_tflite_elementwise_rows[];
+extern const tflite_row inlay_tflite_layer_rows[];
+extern const tflite_row inlay_tflite_reduction_rows[];
+extern const tflite_row inlay_tflite_shape_rows[];
+extern const tflite_row inlay_tflite_slice_rows[];
+
+/* The name of a builtin code, or NULL if it is newer than this reader. */
+const char *inlay_tflite_builtin_name(int code);
+
+/* Applies the fused activation that `slot` of the options names. */
+inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x);
+
+#endif

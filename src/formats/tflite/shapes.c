@@ -1,0 +1,167 @@
+/* Builtins that reshape, join, repeat or make tensors. */
+#include "formats/tflite/rows.h"
+#include "ops/map.h"
+#include "ops/movement.h"
+
+static inlay_shape shape_in_options(const tflite_op *op) {
+  fb_vector sizes = inlay_fb_vector(op->options, 0, 4);
+  inlay_shape shape = {0};
+  for (int i = 0; i < sizes.count && inlay_ok(op->b); i++)
+    inlay_add_axis(op->b, &shape, i, inlay_fb_integer_at(sizes, i, 4));
+  return shape;
+}
+
+static inlay_value *reshape(const tflite_op *op) {
+  const inlay_value *given = inlay_optional_input(op->site, 1);
+  inlay_shape shape;
+  if (given && inlay_rank(given) == 1) {
+    shape = inlay_known_shape(op->site, 1);
+  } else {
+    shape = shape_in_options(op);
+    if (shape.rank == 1 && shape.dim[0] == 0) shape.rank = 0; /* How old files write a scalar. */
+  }
+  int64_t *unset = NULL;
+  for (int axis = 0; axis < shape.rank && !unset; axis++)
+    if (shape.dim[axis] == -1) unset = &shape.dim[axis], *unset = 1;
+  if (unset && inlay_expect_form(op->b, &(inlay_form){.shape = shape})) {
+    /* Where both shapes are empty, the other sizes decide. */
+    int64_t have = 1, others = 1;
+    bool empty = inlay_shape_count(&shape) == 0;
+    for (int axis = 0; axis < inlay_rank(op->in[0]); axis++)
+      have *= inlay_max(inlay_dim(op->in[0], axis), empty);
+    for (int axis = 0; axis < shape.rank; axis++) others *= inlay_max(shape.dim[axis], 1);
+    *unset = have / others;
+  }
+  return inlay_reshape(op->b, op->in[0], shape);
+}
+
+static inlay_value *squeeze(const tflite_op *op) {
+  inlay_shape shape = op->in[0]->form.shape, listed = shape_in_options(op);
+  unsigned axes = listed.rank ? 0 : ~0u;
+  for (int i = 0; i < listed.rank; i++) {
+    int axis = inlay_axis(op->b, listed.dim[i], shape.rank);
+    inlay_expect_shape(op->b, shape.dim[axis] == 1, "cannot squeeze axis %d, whose size is not 1",
+                       axis);
+    axes |= 1u << axis;
+  }
+  for (int axis = shape.rank - 1; axis >= 0; axis--)
+    if (axes >> axis & 1 && shape.dim[axis] == 1) inlay_shape_remove(&shape, axis);
+  return inlay_reshape(op->b, op->in[0], shape);
+}
+
+static inlay_value *with_new_axis(inlay_builder *b, inlay_value *x, int64_t axis) {
+  inlay_shape shape = x->form.shape;
+  inlay_add_axis(b, &shape, inlay_axis(b, axis, shape.rank + 1), 1);
+  return inlay_reshape(b, x, shape);
+}
+
+static inlay_value *expand_dims(const tflite_op *op) {
+  return with_new_axis(op->b, op->in[0], inlay_known_integer(op->site, 1));
+}
+
+static inlay_value *join(const tflite_op *op, int64_t axis) {
+  return inlay_concat(op->b, op->in, op->site->input_count,
+                      inlay_axis(op->b, axis, inlay_rank(op->in[0])));
+}
+
+static inlay_value *concatenate(const tflite_op *op) {
+  return inlay_tflite_activate(op, 1, join(op, fb_int(op->options, 0)));
+}
+
+static inlay_value *pack(const tflite_op *op) {
+  for (int i = 0; i < op->site->input_count; i++)
+    op->in[i] = with_new_axis(op->b, op->in[i], fb_int(op->options, 1));
+  return join(op, fb_int(op->options, 1));
+}
+
+/* Reads an input that has `each` numbers for every axis of the first. */
+static bool read_per_axis(const tflite_op *op, int64_t *numbers, int each) {
+  int wanted = each * inlay_rank(op->in[0]),
+      count = inlay_known_integers(op->site, 1, numbers, wanted);
+  return inlay_expect_shape(op->b, count == wanted, "input 1 has %d numbers, but needs %d", count,
+                            wanted);
+}
+
+static inlay_value *transpose(const tflite_op *op) {
+  int64_t order[INLAY_MAX_RANK];
+  return read_per_axis(op, order, 1) ? inlay_transpose(op->b, op->in[0], order) : &op->b->failed;
+}
+
+static inlay_value *tile(const tflite_op *op) {
+  int64_t times[INLAY_MAX_RANK];
+  inlay_value *x = op->in[0];
+  if (!read_per_axis(op, times, 1)) return &op->b->failed;
+  for (int axis = inlay_rank(x) - 1; axis >= 0 && inlay_ok(op->b); axis--)
+    if (times[axis] != 1) x = inlay_tile(op->b, x, axis, times[axis]);
+  return x;
+}
+
+static inlay_value *pad(const tflite_op *op) {
+  int64_t pairs[INLAY_MAX_RANK][2];
+  inlay_padding padding = {0};
+  if (!read_per_axis(op, (int64_t *)pairs, 2)) return &op->b->failed;
+  for (int axis = 0; axis < inlay_rank(op->in[0]); axis++)
+    padding.before[axis] = pairs[axis][0], padding.after[axis] = pairs[axis][1];
+  inlay_value *filler = inlay_optional_input(op->site, 2);
+  return inlay_pad(op->b, op->in[0], filler ? filler : inlay_number(op->b, op->in[0]->form.type, 0),
+                   padding);
+}
+
+static inlay_value *broadcast_to(const tflite_op *op) {
+  return inlay_broadcast(op->b, op->in[0], inlay_known_shape(op->site, 1));
+}
+
+static inlay_value *fill(const tflite_op *op) {
+  return inlay_broadcast(op->b, inlay_reshape(op->b, op->in[1], INLAY_SCALAR),
+                         inlay_known_shape(op->site, 0));
+}
+
+static inlay_value *zeros_like(const tflite_op *op) {
+  return inlay_broadcast(op->b, inlay_number(op->b, op->in[0]->form.type, 0),
+                         op->in[0]->form.shape);
+}
+
+static inlay_value *shape_of(const tflite_op *op) {
+  const inlay_shape *shape = &op->in[0]->form.shape;
+  inlay_value *sizes =
+      op->variant ? inlay_int64(op->b, shape->rank)
+                  : inlay_constant(op->b, INLAY_INT64, INLAY_SHAPE(shape->rank), shape->dim);
+  return inlay_cast(op->b, sizes, inlay_declared_output(op->site, 0)->type);
+}
+
+static inlay_value *one_hot(const tflite_op *op) {
+  inlay_builder *b = op->b;
+  int axis = inlay_axis(b, fb_int(op->options, 0), inlay_rank(op->in[0]) + 1);
+  inlay_value *indices = with_new_axis(b, op->in[0], axis);
+  inlay_form form = {.type = INLAY_INT32, .shape = indices->form.shape};
+  for (int i = 0; i < form.shape.rank; i++)
+    form.shape.dim[i] = i == axis ? inlay_known_integer(op->site, 1) : 1;
+  int32_t *classes =
+      inlay_expect_form(b, &form) ? inlay_scratch(b, form.shape.dim[axis], sizeof *classes) : NULL;
+  for (int32_t i = 0; classes && i < form.shape.dim[axis]; i++) classes[i] = i;
+  /* Floats hold these exactly, and let the comparison use the vector kernel. */
+  inlay_type type = form.shape.dim[axis] <= 1 << 24 ? INLAY_FLOAT32 : INLAY_INT64;
+  inlay_value *hot = inlay_binary(b, FN_EQUAL, inlay_cast(b, indices, type),
+                                  inlay_cast(b, inlay_constant_at(b, form, classes), type));
+  return inlay_select(b, hot, inlay_reshape(b, op->in[2], INLAY_SCALAR),
+                      inlay_reshape(b, op->in[3], INLAY_SCALAR));
+}
+
+const tflite_row inlay_tflite_shape_rows[] = {
+    {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, 0},
+    {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"ONE_HOT", one_hot, 0, 61, 4, 0, 1, 0},
+    {"PACK", pack, 0, 59, 1, TFLITE_MANY, 1, TFLITE_MOVES},
+    {"PAD", pad, 0, 0, 2, 1, 1, 0},
+    {"PADV2", pad, 0, 0, 2, 1, 1, 0},
+    {"RANK", shape_of, true, 0, 1, 0, 1, TFLITE_MOVES},
+    {"RESHAPE", reshape, 0, 17, 1, 1, 1, TFLITE_MOVES},
+    {"SHAPE", shape_of, false, 0, 1, 0, 1, TFLITE_MOVES},
+    {"SQUEEZE", squeeze, 0, 30, 1, 0, 1, TFLITE_MOVES},
+    {"TILE", tile, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"TRANSPOSE", transpose, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"ZEROS_LIKE", zeros_like, 0, 0, 1, 0, 1, 0},
+    {0},
+};

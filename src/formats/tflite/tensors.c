@@ -1,0 +1,115 @@
+/* A tensor's table: its form and its data. */
+#include <string.h>
+
+#include "formats/tflite/reading.h"
+
+enum {
+  TENSOR_SHAPE,
+  TENSOR_TYPE,
+  TENSOR_BUFFER,
+  TENSOR_NAME,
+  TENSOR_QUANTIZATION,
+  TENSOR_SPARSITY = 6,
+  TENSOR_SIGNATURE
+};
+enum { QUANTIZATION_SCALES = 2, QUANTIZATION_ZERO_POINTS, QUANTIZATION_AXIS = 6 };
+enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
+
+static inlay_type type_of(int code) {
+  static const inlay_type types[] = {
+      INLAY_FLOAT32, INLAY_FLOAT16,    INLAY_INT32,  INLAY_UINT8,     INLAY_INT64,
+      INLAY_STRING,  INLAY_BOOL,       INLAY_INT16,  INLAY_COMPLEX64, INLAY_INT8,
+      INLAY_FLOAT64, INLAY_COMPLEX128, INLAY_UINT64, INLAY_RESOURCE,  INLAY_VARIANT,
+      INLAY_UINT32,  INLAY_UINT16,     INLAY_INT4,   INLAY_BFLOAT16};
+  return (size_t)code < INLAY_COUNT(types) ? types[code] : INLAY_TYPE_UNKNOWN;
+}
+
+static inlay_status read_shape(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
+  fb_vector sizes = inlay_fb_vector(table, TENSOR_SHAPE, 4);
+  fb_vector signature = inlay_fb_vector(table, TENSOR_SIGNATURE, 4);
+  if (sizes.count > INLAY_MAX_RANK)
+    return inlay_fail(r->error, INLAY_LIMIT,
+                      "it has %d axes, past the limit of %d; merge some of them", sizes.count,
+                      INLAY_MAX_RANK);
+  tensor->form.shape.rank = sizes.count;
+  for (int axis = 0; axis < sizes.count; axis++) {
+    tensor->form.shape.dim[axis] = inlay_fb_integer_at(sizes, axis, 4);
+    if (tensor->form.shape.dim[axis] < 0)
+      return inlay_tflite_damaged(r, "axis %d has a negative size", axis);
+    if (axis < signature.count && inlay_fb_integer_at(signature, axis, 4) < 0)
+      tensor->free_axes |= 1u << axis;
+  }
+  return inlay_form_check(&tensor->form, r->error);
+}
+
+static inlay_status read_quantization(tflite_reader *r, fb_table table, inlay_form *form) {
+  fb_vector scales = inlay_fb_vector(table, QUANTIZATION_SCALES, 4);
+  fb_vector zero_points = inlay_fb_vector(table, QUANTIZATION_ZERO_POINTS, 8);
+  if (!scales.count || inlay_type_is_float(form->type)) return INLAY_OK;
+  /* Converters have given a bias the axis of its filter. */
+  int axis = scales.count == 1 || form->shape.rank == 1 ? 0 : fb_int(table, QUANTIZATION_AXIS);
+  if (scales.count > 1 &&
+      (axis < 0 || axis >= form->shape.rank || form->shape.dim[axis] != scales.count))
+    return inlay_tflite_damaged(r, "its %d scales do not fit its axis %d", scales.count, axis);
+  if (zero_points.count > 1 && zero_points.count != scales.count)
+    return inlay_tflite_damaged(r, "it has %d scales but %d zero points", scales.count,
+                                zero_points.count);
+
+  inlay_quantization *quantization;
+  float *scale;
+  int32_t *zero_point;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&quantization, 1, sizeof *quantization));
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&scale, scales.count, sizeof *scale));
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&zero_point, scales.count, sizeof *zero_point));
+  memcpy(scale, scales.data, scales.count * sizeof *scale);
+  for (int i = 0; zero_points.count && i < scales.count; i++)
+    zero_point[i] = (int32_t)inlay_fb_integer_at(zero_points, i % zero_points.count, 8);
+  *quantization = (inlay_quantization){scales.count, axis, scale, zero_point};
+  form->quantization = quantization;
+  return INLAY_OK;
+}
+
+/* A large model keeps its buffers after the FlatBuffer. An offset of 1 is a placeholder. */
+static const uint8_t *buffer_bytes(tflite_reader *r, fb_table buffer, size_t *bytes) {
+  fb_vector data = inlay_fb_vector(buffer, BUFFER_DATA, 1);
+  uint64_t offset = inlay_fb_integer(buffer, BUFFER_OFFSET, 8, 0);
+  *bytes = offset > 1 ? (size_t)inlay_fb_integer(buffer, BUFFER_SIZE, 8, 0) : (size_t)data.count;
+  if (offset <= 1) return data.data;
+  if (offset <= r->file.bytes && *bytes <= r->file.bytes - offset) return r->file.data + offset;
+  r->file.damaged = true;
+  *bytes = 0;
+  return NULL;
+}
+
+static inlay_status read_data(tflite_reader *r, int buffer, inlay_tensor *tensor) {
+  if (buffer == 0) return INLAY_OK;
+  if (buffer < 0 || buffer >= r->buffers.count)
+    return inlay_tflite_damaged(r, "it names buffer %d, but there are %d", buffer,
+                                r->buffers.count);
+  size_t bytes, needed = inlay_form_bytes(&tensor->form),
+                element = inlay_type_size(tensor->form.type);
+  const uint8_t *stored = buffer_bytes(r, inlay_fb_table_at(r->buffers, buffer), &bytes);
+  if (!bytes) return INLAY_OK;
+  if (bytes < needed)
+    return inlay_tflite_damaged(r, "it has %zu bytes of data, but %s needs %zu", bytes,
+                                inlay_form_text(&tensor->form).text, needed);
+  const void **data = &r->buffer_data[buffer];
+  if (!*data) r->program->info.weight_bytes += bytes, *data = stored;
+  if (element && (uintptr_t)*data % (size_t)inlay_min((int64_t)element, 8)) {
+    void *aligned;
+    INLAY_TRY(inlay_tflite_allocate(r, (void *)&aligned, bytes, 1));
+    *data = memcpy(aligned, stored, bytes);
+  }
+  tensor->data = (void *)*data;
+  return INLAY_OK;
+}
+
+inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
+  tensor->name = tensor->source_name = inlay_fb_string(table, TENSOR_NAME);
+  tensor->form.type = type_of(fb_byte(table, TENSOR_TYPE));
+  INLAY_TRY(read_shape(r, table, tensor));
+  INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), &tensor->form));
+  /* A sparse tensor's buffer is not its elements, so nothing may take it for them. */
+  if (inlay_fb_table(table, TENSOR_SPARSITY).at) tensor->form.type = INLAY_TYPE_UNKNOWN;
+  return read_data(r, fb_int(table, TENSOR_BUFFER), tensor);
+}

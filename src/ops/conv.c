@@ -1,0 +1,80 @@
+#include "ops/product.h"
+#include "ops/window.h"
+
+static void conv_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
+  if (!inlay_expect_rank(b, filter, 4, "filter") || !inlay_infer_window(b, node, output)) return;
+  int64_t channels = inlay_dim(x, 3), inputs = inlay_dim(filter, 3);
+  if (!channels || !inputs || channels % inputs || inlay_dim(filter, 0) % (channels / inputs))
+    inlay_refuse(b, INLAY_BAD_SHAPE, "the filter %s does not fit the image's %" PRId64 " channels",
+                 inlay_shape_text(&filter->form.shape).text, channels);
+  output->shape.dim[3] = inlay_dim(filter, 0);
+  inlay_check_product(b, node, output);
+}
+
+static bool is_pointwise(const window_axis *axis) {
+  return axis->taps == 1 && axis->stride == 1 && axis->out == axis->size && !axis->pad;
+}
+
+static bool needs_padding(const window_axis *axis) {
+  return axis->pad || window_span(axis, axis->out) > axis->size;
+}
+
+static void conv_lower(inlay_planner *planner, const inlay_node *node) {
+  const inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
+  int64_t results = inlay_count(node->outputs[0]), inputs = inlay_dim(filter, 3);
+  if (!results) return;
+  conv_params p = {.y = inlay_window_axis(node, 0),
+                   .x = inlay_window_axis(node, 1),
+                   .channels = inlay_dim(x, 3),
+                   .groups = inlay_dim(x, 3) / inputs};
+  if (p.groups == 1 && is_pointwise(&p.y) && is_pointwise(&p.x)) {
+    inlay_lower_matmul(planner, node, (matmul_params){.rows = inlay_count(x) / inputs}, inputs,
+                       false, true);
+    return;
+  }
+
+  bool padded = needs_padding(&p.y) || needs_padding(&p.x);
+  int64_t width = padded ? window_span(&p.x, p.x.out) : p.x.size;
+  if (!inlay_plan_fits(planner,
+                       (double)width * p.channels * sizeof(float) * (double)window_span(&p.y, 1)))
+    return;
+  int64_t line = width * p.channels, line_bytes = line * (int64_t)sizeof(float);
+  p.padded_width = padded ? width : 0;
+
+  inlay_target target = inlay_plan_target(planner);
+  int64_t depth = inlay_shape_span(&filter->form.shape, 1, 4),
+          columns = inlay_dim(filter, 0) / p.groups;
+  product_layout *g = &p.product;
+  *g = inlay_product_layout(node, depth, columns, target.lanes, target.tile_vectors);
+  /* Where they can, the taps along x make one run. */
+  bool joined = p.groups == 1 && p.x.dilation == 1;
+  g->row_stride = p.x.stride * p.channels;
+  g->run = joined ? p.x.taps * inputs : inputs;
+  g->runs[0] = p.y.taps;
+  g->runs[1] = joined ? 1 : p.x.taps;
+  g->run_stride[0] = p.y.dilation * line;
+  g->run_stride[1] = p.x.dilation * p.channels;
+
+  /* A band copies the rows that it shares with the next, so it should not be too thin. */
+  int64_t fewest = padded && p.y.taps > p.y.stride ? 4 : 1;
+  p.band_rows = inlay_product_block(g, p.y.out, line_bytes * p.y.stride, fewest);
+  p.bands = inlay_divide_up(p.y.out, p.band_rows);
+  pack_params pack = {.panels = g->panels, .transposed = true, .bias_stride = columns};
+  inlay_plan_product(
+      planner, node, inlay_pack_weights(planner, node, pack, p.groups),
+      (inlay_call){&inlay_kernel_conv, &p, inlay_dim(x, 0) * p.bands,
+                   .scratch_bytes = padded ? window_span(&p.y, p.band_rows) * line_bytes : 0,
+                   .multiply_adds = (uint64_t)results * depth});
+}
+
+const inlay_op inlay_op_conv = {.name = "conv",
+                                .flags = INLAY_OP_CLAMPS | INLAY_OP_IS_PRODUCT,
+                                .infer = conv_infer,
+                                .lower = conv_lower};
+
+inlay_value *inlay_conv(inlay_builder *b, inlay_value *x, inlay_value *filter, inlay_value *bias,
+                        const inlay_window *axes) {
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false};
+  return INLAY_APPLY(b, inlay_op_conv, attrs, x, filter, bias, NULL);
+}

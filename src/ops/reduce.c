@@ -1,0 +1,79 @@
+#include "ops/reduce.h"
+
+#include "ops/map.h"
+#include "plan/planner.h"
+
+/* Axes [first, end). `positions` is the type of an arg_reduce's result. */
+typedef struct {
+  reduce_function function;
+  int first, end;
+  inlay_type positions;
+} reduce_attrs;
+
+static void reduce_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const reduce_attrs *attrs = node->attrs;
+  const inlay_value *x = node->inputs[0];
+  *output = x->form;
+  bool orders = attrs->function == REDUCE_MAX || attrs->function == REDUCE_MIN;
+  if (!inlay_type_is_integer(output->type) && !(orders && output->type == INLAY_BOOL))
+    inlay_expect_type(b, x, INLAY_FLOAT32, "input");
+  for (int axis = attrs->first; axis < attrs->end; axis++) output->shape.dim[axis] = 1;
+}
+
+static void arg_reduce_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const reduce_attrs *attrs = node->attrs;
+  const inlay_value *x = node->inputs[0];
+  inlay_type type = x->form.type;
+  if (type != INLAY_BOOL && (type < INLAY_INT8 || type > INLAY_UINT8))
+    inlay_expect_type(b, x, INLAY_FLOAT32, "input");
+  inlay_expect_shape(b, inlay_dim(x, attrs->first) > 0, "axis %d is empty", attrs->first);
+  *output = (inlay_form){.type = attrs->positions, .shape = x->form.shape};
+  inlay_shape_remove(&output->shape, attrs->first);
+}
+
+static void reduce_lower(inlay_planner *planner, const inlay_node *node) {
+  const reduce_attrs *attrs = node->attrs;
+  const inlay_form *form = &node->inputs[0]->form;
+  reduce_params p = {attrs->function, form->type,
+                     inlay_shape_span(&form->shape, attrs->first, attrs->end),
+                     inlay_shape_span(&form->shape, attrs->end, form->shape.rank),
+                     attrs->positions == INLAY_INT64};
+  const inlay_kernel *kernel = attrs->positions              ? &inlay_kernel_arg_reduce
+                               : form->type == INLAY_FLOAT32 ? &inlay_kernel_reduce
+                                                             : &inlay_kernel_reduce_whole;
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){kernel, &p, .items = inlay_shape_span(&form->shape, 0, attrs->first)});
+}
+
+static const inlay_op reduce_op = {.name = "reduce", .infer = reduce_infer, .lower = reduce_lower};
+static const inlay_op arg_reduce_op = {
+    .name = "arg_reduce", .infer = arg_reduce_infer, .lower = reduce_lower};
+
+/* One node for each run of neighbouring axes. */
+static inlay_value *reduce_runs(inlay_builder *b, reduce_function function, inlay_value *x,
+                                unsigned axes) {
+  for (int first = 0, end = 0; first < inlay_rank(x); first = end + 1) {
+    for (end = first; end < inlay_rank(x) && axes >> end & 1;) end++;
+    reduce_attrs attrs = {function, first, end, INLAY_TYPE_UNKNOWN};
+    if (inlay_shape_span(&x->form.shape, first, end) != 1) x = INLAY_APPLY(b, reduce_op, attrs, x);
+  }
+  return x;
+}
+
+inlay_value *inlay_reduce(inlay_builder *b, reduce_function function, inlay_value *x,
+                          unsigned axes) {
+  inlay_type type = x->form.type;
+  if (function != REDUCE_MEAN || !inlay_type_is_integer(type))
+    return reduce_runs(b, function, x, axes);
+  /* A mean of truncated means would not be the mean. */
+  inlay_value *sum = reduce_runs(b, REDUCE_SUM, inlay_cast(b, x, INLAY_INT64), axes);
+  int64_t count = inlay_max(inlay_count(x) / inlay_max(inlay_count(sum), 1), 1);
+  return inlay_cast(b, inlay_binary(b, FN_DIV, sum, inlay_int64(b, count)), type);
+}
+
+inlay_value *inlay_arg_reduce(inlay_builder *b, reduce_function function, inlay_value *x, int axis,
+                              inlay_type type) {
+  reduce_attrs attrs = {function, axis, axis + 1, type == INLAY_INT64 ? INLAY_INT64 : INLAY_INT32};
+  return INLAY_APPLY(b, arg_reduce_op, attrs, x);
+}

@@ -1,0 +1,24 @@
+/* Ops along an axis. Axes count from the start. */
+#ifndef INLAY_OPS_REDUCE_H
+#define INLAY_OPS_REDUCE_H
+
+#include "graph/builder.h"
+#include "kernels/reduce.h"
+
+/* Reduces the axes that have a bit in `axes` to size 1. On bools, max is any and min is all. */
+inlay_value *inlay_reduce(inlay_builder *b, reduce_function function, inlay_value *x,
+                          unsigned axes);
+
+/* The first position of the maximum or minimum along `axis`, which is dropped. */
+inlay_value *inlay_arg_reduce(inlay_builder *b, reduce_function function, inlay_value *x, int axis,
+                              inlay_type type);
+
+/* softmax(scale * x) over the last axis, or its logarithm. */
+typedef struct inlay_softmax_attrs {
+  float scale;
+  bool logarithm;
+} inlay_softmax_attrs;
+extern const inlay_op inlay_op_softmax;
+inlay_value *inlay_softmax(inlay_builder *b, inlay_value *x, float scale, bool logarithm);
+
+#endif

@@ -1,0 +1,67 @@
+/* What the window ops share, and pooling, which is little more. */
+#include "ops/window.h"
+
+#include "plan/planner.h"
+
+static bool is_valid(const inlay_window *w) {
+  return w->taps > 0 && w->taps <= INT32_MAX && w->stride > 0 && w->stride <= INT32_MAX &&
+         w->dilation > 0 && w->dilation <= INT32_MAX / w->taps && w->before >= 0 && w->after >= 0 &&
+         w->before + w->after <= INT32_MAX;
+}
+
+static int64_t span_of(const inlay_window *w) { return (w->taps - 1) * w->dilation + 1; }
+
+void inlay_pad_same(inlay_window *window, int64_t size) {
+  if (!is_valid(window)) return;
+  int64_t reach = (inlay_divide_up(size, window->stride) - 1) * window->stride + span_of(window);
+  int64_t total = inlay_max(reach - size, 0);
+  window->before = total / 2;
+  window->after = total - total / 2;
+}
+
+bool inlay_infer_window(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const inlay_window_attrs *attrs = node->attrs;
+  if (!inlay_expect_rank(b, node->inputs[0], 4, "image")) return false;
+  *output = (inlay_form){.type = node->inputs[0]->form.type, .shape = node->inputs[0]->form.shape};
+  for (int axis = 0; axis < 2; axis++) {
+    const inlay_window *w = &attrs->axes[axis];
+    if (!inlay_expect_shape(
+            b, is_valid(w),
+            "the window's size, stride and dilation must be positive, and within 32 bits"))
+      return false;
+    int64_t *size = &output->shape.dim[axis + 1];
+    *size = inlay_max(*size + w->before + w->after - span_of(w) + w->stride, 0) / w->stride;
+  }
+  return true;
+}
+
+window_axis inlay_window_axis(const inlay_node *node, int axis) {
+  const inlay_window *w = &((const inlay_window_attrs *)node->attrs)->axes[axis];
+  int64_t out = inlay_dim(node->outputs[0], axis + 1);
+  /* A stride or dilation that is never used may be huge, and would overflow once scaled. */
+  return (window_axis){
+      inlay_dim(node->inputs[0], axis + 1), out,      w->taps, out > 1 ? w->stride : 1,
+      w->taps > 1 ? w->dilation : 1,        w->before};
+}
+
+static void pool_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  inlay_expect_type(b, node->inputs[0], INLAY_FLOAT32, "image");
+  inlay_infer_window(b, node, output);
+}
+
+static void pool_lower(inlay_planner *planner, const inlay_node *node) {
+  const inlay_window_attrs *attrs = node->attrs;
+  pool_params p = {inlay_window_axis(node, 0), inlay_window_axis(node, 1),
+                   inlay_dim(node->inputs[0], 3), attrs->average};
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_pool, &p, inlay_dim(node->inputs[0], 0) * p.y.out,
+                               .remark = attrs->average ? "average" : "max"});
+}
+
+static const inlay_op pool_op = {.name = "pool", .infer = pool_infer, .lower = pool_lower};
+
+inlay_value *inlay_pool_image(inlay_builder *b, inlay_value *x, const inlay_window *axes,
+                              bool average) {
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, average};
+  return INLAY_APPLY(b, pool_op, attrs, x);
+}

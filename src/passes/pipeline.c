@@ -1,0 +1,26 @@
+#include "passes/passes.h"
+
+static const struct {
+  const char *name;
+  const inlay_rule *rules;
+  void (*run)(inlay_builder *b);
+} passes[] = {
+    {"tracing", NULL, NULL},
+    {"fusing epilogues", inlay_epilogue_rules, NULL},
+    {"folding tables", inlay_table_rules, NULL},
+    {"batching features", NULL, inlay_batch_features},
+    {"fusing prologues", inlay_prologue_rules, NULL},
+    {"fusing maps", inlay_map_rules, NULL},
+};
+
+void inlay_optimize(inlay_builder *b) {
+  for (size_t i = 0; i < INLAY_COUNT(passes) && inlay_ok(b); i++) {
+    if (passes[i].rules) inlay_apply_rules(b, passes[i].rules);
+    if (passes[i].run) passes[i].run(b);
+    if (!inlay_ok(b)) return;
+    inlay_graph_prune(b->graph);
+#ifndef NDEBUG
+    inlay_graph_verify(b, passes[i].name);
+#endif
+  }
+}

@@ -1,0 +1,54 @@
+/* The planner's own state, shared by the files of this folder. */
+#ifndef INLAY_PLAN_BUFFERS_H
+#define INLAY_PLAN_BUFFERS_H
+
+#include "graph/builder.h"
+#include "plan/planner.h"
+
+/* A buffer that has been put inside another has a parent. Only roots get room of their own. */
+typedef struct inlay_buffer {
+  inlay_region region;
+  size_t bytes;
+  struct inlay_buffer *parent;
+  size_t offset; /* In the parent, or for a root in the arena. */
+  int id;
+  int index; /* As in inlay_operand; -1 until it is known. */
+  const void *data;
+  bool lasting;     /* `data` will outlive the graph. */
+  bool holds_input; /* So it is always alive, and never overwritten. */
+  int ports;
+  int first, last; /* The steps that use it. */
+  struct inlay_derivation *derivations;
+} inlay_buffer;
+
+typedef struct inlay_draft {
+  inlay_call call;
+  const inlay_node *node;
+} inlay_draft;
+
+struct inlay_planner {
+  inlay_builder *b;
+  inlay_target target;
+  inlay_plan *plan;       /* NULL when folding, where each call runs as it is made. */
+  const inlay_node *node; /* Being lowered. */
+  INLAY_LIST(inlay_buffer *) buffers;
+  INLAY_LIST(inlay_draft) drafts;
+  inlay_buffer failed;
+};
+
+/* The same bytes, in terms of their root. */
+inlay_place inlay_place_in_root(inlay_place place);
+
+static inline bool inlay_place_fills_buffer(inlay_place place) {
+  return place.bytes == place.buffer->bytes;
+}
+
+void inlay_plan_copy_bytes(inlay_planner *planner, inlay_place from, inlay_place to);
+
+/* Finds each root's lifetime, and lets results overwrite inputs that are no longer needed. */
+void inlay_find_lifetimes(inlay_planner *planner, const inlay_place *ports, int port_count);
+
+/* Gives each root in the arena its offset, and sets the plan's tensor_bytes and live_bytes. */
+void inlay_lay_out_arena(inlay_planner *planner);
+
+#endif

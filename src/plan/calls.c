@@ -1,0 +1,106 @@
+/* Kernel calls: kept as steps, or run at once where their inputs are constants. */
+#include <string.h>
+
+#include "plan/buffers.h"
+
+const char *inlay_fault_message(int fault) {
+  switch (fault) {
+    case FAULT_BAD_INDEX: return "an index is out of range; check the inputs that it comes from";
+    case FAULT_DIVISION_BY_ZERO: return "an integer is divided by zero; check the divisor's inputs";
+    case FAULT_NEGATIVE_POWER: return "an integer is raised to a negative power; use floats";
+    default: return "the values are not valid for this op; check the inputs";
+  }
+}
+
+static void run_now(inlay_planner *planner, const inlay_call *call) {
+  inlay_builder *b = planner->b;
+  int count = call->input_count + call->output_count;
+  void **buffers = inlay_scratch(b, count, sizeof *buffers);
+  if (!buffers) return;
+  for (int i = 0; i < count; i++)
+    if (call->places[i].buffer)
+      buffers[i] = (char *)call->places[i].buffer->data + call->places[i].offset;
+
+  const inlay_allocator *allocator = &b->graph->pool->allocator;
+  void *scratch = call->scratch_bytes ? inlay_allocate(allocator, call->scratch_bytes) : NULL;
+  if (call->scratch_bytes && !scratch) {
+    inlay_refuse_memory(b);
+    return;
+  }
+  int fault = call->kernel->run[b->fold_isa](call->params, buffers, scratch, 0, call->items);
+  inlay_release(allocator, scratch, call->scratch_bytes);
+  if (fault) inlay_refuse(b, INLAY_BAD_DATA, "among its constants, %s", inlay_fault_message(fault));
+}
+
+/* A copy that lasts as long as the graph. */
+static bool keep(inlay_planner *planner, const inlay_call *call, inlay_call *kept) {
+  inlay_pool *pool = planner->b->graph->pool;
+  size_t count = (size_t)call->input_count + call->output_count;
+  *kept = *call;
+  kept->places = inlay_pool_copy(pool, call->places, count * sizeof *call->places);
+  kept->params = inlay_pool_copy(pool, call->params, call->kernel->params_bytes);
+  if (!kept->places || !kept->params) inlay_refuse_memory(planner->b);
+  return inlay_ok(planner->b);
+}
+
+void inlay_plan_call(inlay_planner *planner, const inlay_call *call) {
+  size_t written = 0;
+  for (int i = 0; i < call->output_count; i++) written += call->places[call->input_count + i].bytes;
+  if (!inlay_plan_fits(planner, (double)call->scratch_bytes) || !call->items || !written) return;
+  inlay_draft draft = {.node = planner->node};
+  if (!planner->plan)
+    run_now(planner, call);
+  else if (keep(planner, call, &draft.call))
+    (void)INLAY_APPEND(planner->b, planner->drafts, draft);
+}
+
+void inlay_plan_node(inlay_planner *planner, const inlay_node *node, inlay_call call) {
+  int inputs = call.input_count = node->input_count,
+      outputs = call.output_count = node->output_count;
+  inlay_place *places = inlay_scratch(planner->b, inputs + outputs, sizeof *places);
+  if (!places) return;
+  for (int i = 0; i < inputs + outputs; i++)
+    places[i] = inlay_place_of(planner, i < inputs ? node->inputs[i] : node->outputs[i - inputs]);
+  call.places = places;
+  inlay_plan_call(planner, &call);
+}
+
+typedef struct inlay_derivation {
+  inlay_call call;
+  struct inlay_derivation *next;
+} inlay_derivation;
+
+static bool is_repeat(const inlay_call *earlier, const inlay_call *call) {
+  return earlier->kernel == call->kernel && earlier->input_count == call->input_count &&
+         memcmp(earlier->params, call->params, call->kernel->params_bytes) == 0 &&
+         memcmp(earlier->places, call->places, call->input_count * sizeof *call->places) == 0;
+}
+
+inlay_place inlay_plan_derive(inlay_planner *planner, const inlay_call *call, size_t bytes) {
+  inlay_buffer *source = call->places[0].buffer;
+  inlay_place *places = inlay_scratch(planner->b, call->input_count + 1, sizeof *places);
+  inlay_derivation *derivation = inlay_scratch(planner->b, 1, sizeof *derivation);
+  if (!derivation) return (inlay_place){&planner->failed, 0, 0};
+  for (const inlay_derivation *earlier = source->derivations; earlier; earlier = earlier->next)
+    if (is_repeat(&earlier->call, call)) return earlier->call.places[call->input_count];
+
+  bool constant = true;
+  for (int i = 0; i < call->input_count; i++) {
+    places[i] = call->places[i];
+    constant &= !places[i].buffer || places[i].buffer->region == INLAY_IN_CONSTANT;
+  }
+  inlay_place *result = &places[call->input_count];
+  if (constant)
+    inlay_plan_constant(planner, bytes, result);
+  else
+    *result = inlay_plan_temporary(planner, bytes);
+
+  inlay_call whole = *call;
+  whole.places = places;
+  whole.output_count = 1;
+  if (!keep(planner, &whole, &derivation->call)) return *result;
+  derivation->next = source->derivations;
+  source->derivations = derivation;
+  (constant ? run_now : inlay_plan_call)(planner, &whole);
+  return *result;
+}

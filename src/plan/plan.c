@@ -1,0 +1,210 @@
+/* From a graph to a plan: lower each node, lay out the arena, and write down the steps. */
+#include <stdio.h>
+#include <string.h>
+
+#include "plan/buffers.h"
+
+_Static_assert((int)ELEMENT_F32 == INLAY_FLOAT32 && (int)ELEMENT_I8 == INLAY_INT8 &&
+                   (int)ELEMENT_BOOL == INLAY_BOOL && KERNEL_MAX_RANK == INLAY_MAX_RANK,
+               "kernels number types and axes as the graph does");
+
+/* A constant this small is copied even if it could be borrowed, to lie near the others. */
+enum { LARGEST_GATHERED_CONSTANT = 4 << 10, HUGE_PAGE = 2 << 20 };
+
+/* Large packed weights go in one block, which the allocator can back with huge pages. */
+static void expect_weights(const inlay_graph *graph, inlay_pool *pool) {
+  int64_t bytes = 0;
+  for (const inlay_node *node = graph->first; node; node = node->next) {
+    const inlay_value *weights = node->op->flags & INLAY_OP_IS_PRODUCT ? node->inputs[1] : NULL;
+    if (weights && weights->data) bytes += (int64_t)inlay_bytes(weights) / weights->uses;
+  }
+  if (bytes >= HUGE_PAGE / 2)
+    inlay_pool_expect(pool, inlay_round_up(bytes + bytes / 16, HUGE_PAGE) - INLAY_ALIGNMENT);
+}
+
+static void place_inputs(inlay_planner *planner, const inlay_graph *graph, inlay_place *ports) {
+  int count = planner->plan->input_count;
+  for (int i = 0; i < graph->inputs.count; i++) {
+    inlay_place place = inlay_place_of(planner, graph->inputs.items[i]);
+    if (i < count) {
+      place.buffer->holds_input = true;
+      ports[i] = place;
+    } else {
+      place.buffer->region = INLAY_IN_STATE;
+      place.buffer->index = i - count;
+    }
+  }
+}
+
+static inlay_place copy_of(inlay_planner *planner, inlay_place place) {
+  inlay_place copy = inlay_plan_temporary(planner, place.bytes);
+  inlay_plan_copy_bytes(planner, place, copy);
+  return copy;
+}
+
+/* An output must not change when the host writes an input, nor be read-only. */
+static void place_outputs(inlay_planner *planner, const inlay_graph *graph, inlay_place *ports) {
+  for (int i = 0; i < planner->plan->output_count; i++) {
+    inlay_place place = inlay_place_in_root(inlay_place_of(planner, graph->outputs.items[i]));
+    bool own = place.buffer->region == INLAY_IN_ARENA && !place.buffer->holds_input;
+    ports[i] = own ? place : copy_of(planner, place);
+  }
+}
+
+/* States change last, so a run that fails leaves them as they were. */
+static void store_states(inlay_planner *planner, const inlay_graph *graph) {
+  inlay_value **before = graph->inputs.items, **after = graph->outputs.items;
+  int inputs = planner->plan->input_count, outputs = planner->plan->output_count;
+  inlay_place *next = inlay_scratch(planner->b, graph->states.count, sizeof *next);
+  for (int i = 0; next && i < graph->states.count; i++) {
+    if (after[outputs + i] == before[inputs + i]) continue;
+    next[i] = inlay_place_of(planner, after[outputs + i]);
+    if (next[i].buffer->region == INLAY_IN_STATE) next[i] = copy_of(planner, next[i]);
+  }
+  for (int i = 0; next && i < graph->states.count; i++)
+    if (next[i].buffer)
+      inlay_plan_copy_bytes(planner, next[i], inlay_place_of(planner, before[inputs + i]));
+}
+
+static void *lasting_array(inlay_planner *planner, size_t count, size_t size) {
+  void *items = inlay_pool_array(&planner->plan->pool, count, size);
+  if (!items) inlay_refuse_memory(planner->b);
+  return items;
+}
+
+static void *lasting_copy(inlay_planner *planner, const void *data, size_t bytes) {
+  void *copy = inlay_pool_data(&planner->plan->pool, bytes);
+  if (!copy) inlay_refuse_memory(planner->b);
+  return copy && bytes ? memcpy(copy, data, bytes) : copy;
+}
+
+static void write_ports(inlay_planner *planner, const inlay_graph *graph,
+                        const inlay_place *places) {
+  inlay_plan *plan = planner->plan;
+  int inputs = plan->input_count, count = inputs + plan->output_count;
+  plan->ports = lasting_array(planner, count, sizeof *plan->ports);
+  if (!plan->ports) return;
+  for (int i = 0; i < count; i++) inlay_place_in_root(places[i]).buffer->ports++;
+  for (int i = 0; i < count; i++) {
+    const inlay_value *value =
+        i < inputs ? graph->inputs.items[i] : graph->outputs.items[i - inputs];
+    inlay_place place = inlay_place_in_root(places[i]);
+    bool direct = place.buffer->ports == 1 && inlay_place_fills_buffer(place);
+    plan->ports[i] = (inlay_port){value->form, place.buffer->offset + place.offset, direct};
+    plan->ports[i].form.quantization = NULL;
+    if (direct) place.buffer->index = i;
+  }
+}
+
+static inlay_operand write_operand(inlay_planner *planner, inlay_place place) {
+  inlay_plan *plan = planner->plan;
+  place = inlay_place_in_root(place);
+  inlay_buffer *root = place.buffer;
+  if (!root) return (inlay_operand){INLAY_ABSENT, -1, 0};
+  if (root->region == INLAY_IN_CONSTANT && root->index < 0) {
+    bool stays = root->lasting && root->bytes > LARGEST_GATHERED_CONSTANT;
+    inlay_constant_data constant = {
+        stays ? root->data : lasting_copy(planner, root->data, root->bytes), root->bytes};
+    root->index = plan->constants.count;
+    plan->info.weight_bytes += root->bytes;
+    if (!INLAY_PUSH(&plan->pool, plan->constants, constant)) inlay_refuse_memory(planner->b);
+  }
+  return (inlay_operand){root->region, root->index, root->offset + place.offset};
+}
+
+static const char *write_detail(inlay_planner *planner, const inlay_draft *draft) {
+  const inlay_node *node = draft->node;
+  if (!node) return "to an output or a state";
+  char text[512];
+  (void)snprintf(text, sizeof text, "%s%s%s %s -> %s", node->op->name,
+                 draft->call.remark ? " " : "", draft->call.remark ? draft->call.remark : "",
+                 inlay_shape_text(&node->inputs[0]->form.shape).text,
+                 inlay_shape_text(&node->outputs[0]->form.shape).text);
+  return lasting_copy(planner, text, strlen(text) + 1);
+}
+
+static void write_step(inlay_planner *planner, const inlay_draft *draft, inlay_step *step) {
+  const inlay_call *call = &draft->call;
+  inlay_origin origin = draft->node ? draft->node->origin : INLAY_NO_ORIGIN;
+  inlay_plan_info *info = &planner->plan->info;
+  *step = (inlay_step){.kernel = call->kernel,
+                       .params = lasting_copy(planner, call->params, call->kernel->params_bytes),
+                       .items = call->items,
+                       .operand_count = call->input_count + call->output_count,
+                       .input_count = call->input_count,
+                       .info = {.kernel = call->kernel->name,
+                                .subgraph = origin.function,
+                                .op = origin.index,
+                                .multiply_adds = call->multiply_adds}};
+  step->info.detail = write_detail(planner, draft);
+  step->operands = lasting_array(planner, step->operand_count, sizeof *step->operands);
+  for (int i = 0; step->operands && i < step->operand_count; i++) {
+    step->operands[i] = write_operand(planner, call->places[i]);
+    step->info.bytes += call->places[i].bytes;
+  }
+  info->multiply_adds += call->multiply_adds;
+  if (call->scratch_bytes > info->scratch_bytes)
+    info->scratch_bytes = inlay_round_up((int64_t)call->scratch_bytes, INLAY_ALIGNMENT);
+}
+
+static void write_states(inlay_planner *planner, const inlay_graph *graph) {
+  inlay_plan *plan = planner->plan;
+  plan->state_count = graph->states.count;
+  plan->states = lasting_array(planner, plan->state_count, sizeof *plan->states);
+  for (int i = 0; plan->states && i < plan->state_count; i++) {
+    inlay_state state = graph->states.items[i];
+    if (state.initial) state.initial = lasting_copy(planner, state.initial, state.bytes);
+    plan->states[i] = state;
+    plan->info.state_bytes += state.bytes;
+  }
+}
+
+static void make_plan(inlay_planner *planner, const inlay_graph *graph) {
+  inlay_builder *b = planner->b;
+  inlay_plan *plan = planner->plan;
+  int port_count = plan->input_count + plan->output_count;
+  inlay_place *ports = inlay_scratch(b, port_count, sizeof *ports);
+  if (!ports) return;
+  expect_weights(graph, &plan->pool);
+  place_inputs(planner, graph, ports);
+  for (const inlay_node *node = graph->first; node && inlay_ok(b); node = node->next) {
+    b->origin = node->origin;
+    planner->node = node;
+    node->op->lower(planner, node);
+  }
+  if (!inlay_ok(b)) return;
+  b->origin = INLAY_NO_ORIGIN;
+  planner->node = NULL;
+  place_outputs(planner, graph, ports + plan->input_count);
+  store_states(planner, graph);
+  if (!inlay_ok(b)) return;
+
+  inlay_find_lifetimes(planner, ports, port_count);
+  inlay_lay_out_arena(planner);
+  write_ports(planner, graph, ports);
+  write_states(planner, graph);
+  plan->info.step_count = planner->drafts.count;
+  plan->steps = lasting_array(planner, planner->drafts.count, sizeof *plan->steps);
+  for (int i = 0; i < planner->drafts.count && inlay_ok(b); i++)
+    write_step(planner, &planner->drafts.items[i], &plan->steps[i]);
+}
+
+inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
+  if (!inlay_ok(b)) return NULL;
+  const inlay_graph *graph = b->graph;
+  inlay_pool pool = {.allocator = graph->pool->allocator};
+  inlay_plan *plan = INLAY_NEW(&pool, inlay_plan, 1);
+  if (!plan) return inlay_refuse_memory(b), NULL;
+  *plan = (inlay_plan){.pool = pool,
+                       .info = {.isa = isa},
+                       .input_count = graph->inputs.count - graph->states.count,
+                       .output_count = graph->outputs.count - graph->states.count};
+  make_plan(&(inlay_planner){.b = b, .target = inlay_target_of(isa), .plan = plan}, graph);
+  if (inlay_ok(b)) return plan;
+  inlay_plan_free(plan);
+  return NULL;
+}
+
+void inlay_plan_free(inlay_plan *plan) {
+  if (plan) inlay_pool_free(&plan->pool);
+}

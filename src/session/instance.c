@@ -1,0 +1,99 @@
+#include "session/instance.h"
+
+#include <string.h>
+#include <time.h>
+
+static bool resolve_step(inlay_instance *instance, inlay_states *states, const inlay_step *step,
+                         inlay_ready_step *ready) {
+  const inlay_plan *plan = instance->plan;
+  void **buffers = INLAY_NEW(&instance->pool, void *, step->operand_count);
+  *ready =
+      (inlay_ready_step){step->kernel->run[plan->info.isa], step->params, buffers, step->items};
+  for (int i = 0; buffers && i < step->operand_count; i++) {
+    const inlay_operand *operand = &step->operands[i];
+    if (operand->region == INLAY_ABSENT) continue;
+    char *base = instance->arena;
+    if (operand->region == INLAY_IN_CONSTANT)
+      base = (char *)plan->constants.items[operand->index].data;
+    if (operand->region == INLAY_IN_STATE)
+      base = inlay_state_memory(states, &plan->states[operand->index]);
+    if (!base) return false;
+    buffers[i] = base + operand->offset;
+  }
+  return buffers != NULL;
+}
+
+static void zero_port(const inlay_instance *instance, int index) {
+  const inlay_port *port = &instance->plan->ports[index];
+  memset(instance->arena + port->offset, 0, inlay_form_bytes(&port->form));
+}
+
+inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *plan, void *arena,
+                                   inlay_states *states, inlay_error *error) {
+  *instance = (inlay_instance){.plan = plan, .pool = {.allocator = plan->pool.allocator}};
+  int ports = plan->input_count + plan->output_count;
+  instance->bound = INLAY_NEW(&instance->pool, void *, ports);
+  instance->arena = arena ? arena : inlay_pool_data(&instance->pool, inlay_plan_arena_bytes(plan));
+  instance->steps = INLAY_NEW(&instance->pool, inlay_ready_step, plan->info.step_count);
+  bool ready = instance->bound && instance->arena && instance->steps;
+  for (int i = 0; ready && i < plan->info.step_count; i++)
+    ready = resolve_step(instance, states, &plan->steps[i], &instance->steps[i]);
+  if (!ready) {
+    inlay_instance_free(instance);
+    return inlay_fail_memory(error);
+  }
+  for (int i = 0; i < ports; i++) zero_port(instance, i);
+  return INLAY_OK;
+}
+
+void inlay_instance_free(inlay_instance *instance) { inlay_pool_free(&instance->pool); }
+
+void *inlay_instance_bind(inlay_instance *instance, int index, void *data) {
+  const inlay_plan *plan = instance->plan;
+  const inlay_port *port = &plan->ports[index];
+  char *storage = data ? data : instance->arena + port->offset;
+  if (!data && index < plan->input_count) zero_port(instance, index);
+  if (!port->direct) instance->copied_ports += (data != NULL) - (instance->bound[index] != NULL);
+  instance->bound[index] = data;
+  for (int i = 0; port->direct && i < plan->info.step_count; i++) {
+    const inlay_step *step = &plan->steps[i];
+    for (int j = 0; j < step->operand_count; j++)
+      if (step->operands[j].region == INLAY_IN_ARENA && step->operands[j].index == index)
+        instance->steps[i].buffers[j] = storage + (step->operands[j].offset - port->offset);
+  }
+  return storage;
+}
+
+static void copy_ports(const inlay_instance *instance, bool inputs) {
+  const inlay_plan *plan = instance->plan;
+  int end = inputs ? plan->input_count : plan->input_count + plan->output_count;
+  for (int i = inputs ? 0 : plan->input_count; i < end; i++) {
+    const inlay_port *port = &plan->ports[i];
+    void *host = instance->bound[i], *own = instance->arena + port->offset;
+    if (host && !port->direct)
+      memcpy(inputs ? own : host, inputs ? host : own, inlay_form_bytes(&port->form));
+  }
+}
+
+static int run_timed(const inlay_ready_step *step, void *scratch, double *seconds) {
+  struct timespec start, end;
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  int fault = step->run(step->params, step->buffers, scratch, 0, step->items);
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  *seconds += (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
+  return fault;
+}
+
+int inlay_instance_run(const inlay_instance *instance, double *seconds, int *failed_step) {
+  const inlay_plan_info *info = &instance->plan->info;
+  void *scratch = instance->arena + info->tensor_bytes;
+  if (instance->copied_ports) copy_ports(instance, true);
+  for (int i = 0; i < info->step_count; i++) {
+    const inlay_ready_step *step = &instance->steps[i];
+    int fault = seconds ? run_timed(step, scratch, &seconds[i])
+                        : step->run(step->params, step->buffers, scratch, 0, step->items);
+    if (fault) return *failed_step = i, fault;
+  }
+  if (instance->copied_ports) copy_ports(instance, false);
+  return FAULT_NONE;
+}

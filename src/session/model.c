@@ -1,0 +1,163 @@
+/* Opening a model, and what can be asked of it without a plan. */
+#include "session/model.h"
+
+#include <string.h>
+
+#include "formats/tflite/reader.h"
+
+const char *inlay_version(void) { return INLAY_VERSION; }
+
+inlay_status inlay_read_options(void *options, size_t bytes, const void *given,
+                                inlay_error *error) {
+  if (!given) return INLAY_OK;
+  size_t size = *(const size_t *)given;
+  if (size < sizeof size || size > 4096)
+    return inlay_fail(error, INLAY_BAD_ARGUMENT,
+                      "the options have no valid size; start them from their _INIT macro");
+  memcpy(options, given, size < bytes ? size : bytes);
+  return INLAY_OK;
+}
+
+static inlay_model *new_model(const char *name, const inlay_model_options *given,
+                              inlay_error *error) {
+  inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
+  if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
+  inlay_pool pool = {.allocator =
+                         options.allocator ? *options.allocator : inlay_default_allocator()};
+  if (!pool.allocator.allocate || !pool.allocator.release) {
+    inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
+    return NULL;
+  }
+  if (options.name) name = options.name;
+  inlay_model *model = INLAY_NEW(&pool, inlay_model, 1);
+  if (model) model->name = inlay_pool_string(&pool, name, strlen(name));
+  if (!model || !model->name) {
+    inlay_fail_memory(error);
+    inlay_error_prefix(error, "%s", name);
+    inlay_pool_free(&pool);
+    return NULL;
+  }
+  model->pool = pool;
+  return model;
+}
+
+static inlay_model *finish_opening(inlay_model *model, inlay_status status, const void *data,
+                                   size_t bytes, inlay_error *error) {
+  if (status == INLAY_OK)
+    status = inlay_read_tflite(&model->pool, data, bytes, &model->program, error);
+  if (status == INLAY_OK) status = inlay_plan_cache_create(model, error);
+  if (status == INLAY_OK) return model;
+  inlay_model_blame(model, INLAY_NO_ORIGIN, error);
+  inlay_model_free(model);
+  return NULL;
+}
+
+inlay_model *inlay_model_open_with(const char *path, const inlay_model_options *options,
+                                   inlay_error *error) {
+  if (!path) return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's path is NULL"), NULL;
+  inlay_model *model = new_model(path, options, error);
+  if (!model) return NULL;
+  inlay_status status = inlay_map_file(path, &model->mapping, error);
+  return finish_opening(model, status, model->mapping.data, model->mapping.bytes, error);
+}
+
+inlay_model *inlay_model_open(const char *path, inlay_error *error) {
+  return inlay_model_open_with(path, NULL, error);
+}
+
+inlay_model *inlay_model_from_memory(const void *data, size_t bytes,
+                                     const inlay_model_options *options, inlay_error *error) {
+  if (!data && bytes)
+    return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's data is NULL"), NULL;
+  inlay_model *model = new_model("the model in memory", options, error);
+  return model ? finish_opening(model, INLAY_OK, data, bytes, error) : NULL;
+}
+
+void inlay_model_free(inlay_model *model) {
+  if (!model) return;
+  inlay_plan_cache_free(model);
+  inlay_unmap_file(&model->mapping);
+  inlay_pool_free(&model->pool);
+}
+
+void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error) {
+  const inlay_op_info *info = inlay_model_op(model, op.function, op.index);
+  if (info) {
+    const inlay_tensor *output =
+        inlay_model_tensor(model, op.function, info->output_count ? info->outputs[0] : -1);
+    bool named = output && *output->name;
+    inlay_error_prefix(error, "op %d (%.80s%s%.200s%s)", op.index, info->name, named ? " '" : "",
+                       named ? output->name : "", named ? "'" : "");
+    if (op.function) inlay_error_prefix(error, "subgraph %d", op.function);
+  }
+  inlay_error_prefix(error, "%.400s", model->name);
+}
+
+inlay_status inlay_model_entry(const inlay_model *model, const char *signature, inlay_entry *entry,
+                               inlay_error *error) {
+  const inlay_program *program = &model->program;
+  *entry = (inlay_entry){0, NULL};
+  for (int i = 0; i < program->signature_count; i++) {
+    const inlay_signature_info *info = &program->signatures[i];
+    if (signature ? strcmp(info->name, signature) != 0 : info->subgraph != 0) continue;
+    *entry = (inlay_entry){info->subgraph, info};
+    return INLAY_OK;
+  }
+  if (!signature) return INLAY_OK;
+  inlay_fail(error, INLAY_BAD_ARGUMENT, "there is no signature '%.200s'; %s", signature,
+             program->signature_count ? "choose one of" : "the model has none, so do not name one");
+  for (int i = 0; i < program->signature_count; i++)
+    inlay_error_append(error, "%s '%s'", i ? "," : "", program->signatures[i].name);
+  inlay_model_blame(model, INLAY_NO_ORIGIN, error);
+  return INLAY_BAD_ARGUMENT;
+}
+
+inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index) {
+  const inlay_function *function = &model->program.functions[entry.function];
+  int output = index - function->info.input_count;
+  inlay_tensor tensor =
+      function->tensors[output < 0 ? function->info.inputs[index] : function->info.outputs[output]];
+  const inlay_signature_info *names = entry.signature;
+  const char *name = !names       ? NULL
+                     : output < 0 ? names->input_names[index]
+                                  : names->output_names[output];
+  if (name) tensor.name = name;
+  tensor.data = NULL;
+  return tensor;
+}
+
+int inlay_model_signature_count(const inlay_model *model) {
+  return model ? model->program.signature_count : 0;
+}
+
+const inlay_signature_info *inlay_model_signature(const inlay_model *model, int index) {
+  return index >= 0 && index < inlay_model_signature_count(model)
+             ? &model->program.signatures[index]
+             : NULL;
+}
+
+const char *inlay_model_signature_name(const inlay_model *model, int index) {
+  const inlay_signature_info *signature = inlay_model_signature(model, index);
+  return signature ? signature->name : NULL;
+}
+
+const inlay_model_info *inlay_model_describe(const inlay_model *model) {
+  return model ? &model->program.info : NULL;
+}
+
+const inlay_subgraph_info *inlay_model_subgraph(const inlay_model *model, int index) {
+  if (!model || index < 0 || index >= model->program.info.subgraph_count) return NULL;
+  return &model->program.functions[index].info;
+}
+
+const inlay_op_info *inlay_model_op(const inlay_model *model, int subgraph, int index) {
+  const inlay_subgraph_info *info = inlay_model_subgraph(model, subgraph);
+  if (!info || index < 0 || index >= info->op_count) return NULL;
+  return &model->program.functions[subgraph].instructions[index].info;
+}
+
+const inlay_tensor *inlay_model_tensor(const inlay_model *model, int subgraph, int index) {
+  const inlay_subgraph_info *info = inlay_model_subgraph(model, subgraph);
+  if (!info || index < 0 || index >= info->tensor_count) return NULL;
+  return &model->program.functions[subgraph].tensors[index];
+}

@@ -1,0 +1,135 @@
+/* The pipeline from a program to a plan, and the model's cache of its results. */
+#include <pthread.h>
+#include <string.h>
+
+#include "passes/passes.h"
+#include "session/model.h"
+
+/* Plans that no session is using, kept in case their shapes come back. */
+enum { MOST_IDLE_PLANS = 8, MOST_LISTED_OPS = 32 };
+
+typedef struct cached_plan {
+  inlay_plan *plan; /* Its pool holds this too. */
+  int function, users;
+  struct cached_plan *next;
+} cached_plan;
+
+typedef struct inlay_plan_cache {
+  pthread_mutex_t lock;
+  cached_plan *newest;
+} inlay_plan_cache;
+
+inlay_status inlay_plan_cache_create(inlay_model *model, inlay_error *error) {
+  inlay_plan_cache *cache = INLAY_NEW(&model->pool, inlay_plan_cache, 1);
+  if (!cache || pthread_mutex_init(&cache->lock, NULL) != 0) return inlay_fail_memory(error);
+  model->cache = cache;
+  return INLAY_OK;
+}
+
+static void drop_idle_plans(inlay_plan_cache *cache, int kept) {
+  for (cached_plan **link = &cache->newest; *link;) {
+    cached_plan *entry = *link;
+    if (entry->users || kept-- > 0) {
+      link = &entry->next;
+    } else {
+      *link = entry->next;
+      inlay_plan_free(entry->plan);
+    }
+  }
+}
+
+void inlay_plan_cache_free(inlay_model *model) {
+  if (!model->cache) return;
+  drop_idle_plans(model->cache, 0);
+  pthread_mutex_destroy(&model->cache->lock);
+}
+
+/* Names every kind of op that is missing, so that the user need not find them one by one. */
+static inlay_status check_support(const inlay_function *function, inlay_error *error) {
+  const inlay_op_info *listed[MOST_LISTED_OPS];
+  int count = 0;
+  for (int i = 0; i < function->info.op_count && count < MOST_LISTED_OPS; i++) {
+    const inlay_op_info *op = &function->instructions[i].info;
+    int seen = 0;
+    while (op->unsupported && seen < count && strcmp(listed[seen]->name, op->name) != 0) seen++;
+    if (!op->unsupported || seen < count) continue;
+    if (!count) inlay_fail(error, INLAY_UNSUPPORTED, "unsupported ops, to replace or leave out:");
+    inlay_error_append(error, "%s %.80s (op %d: %s)", count ? "," : "", op->name, i,
+                       op->unsupported);
+    listed[count++] = op;
+  }
+  if (count) return INLAY_UNSUPPORTED;
+  for (int i = 0; i < function->info.input_count + function->info.output_count; i++) {
+    int output = i - function->info.input_count;
+    const inlay_tensor *port =
+        &function->tensors[output < 0 ? function->info.inputs[i] : function->info.outputs[output]];
+    if (!inlay_form_element_bytes(&port->form))
+      return inlay_fail(error, INLAY_UNSUPPORTED,
+                        "tensor '%s' is of type %s, which cannot be an input or an output; convert "
+                        "it in the model",
+                        port->name, inlay_type_name(port->form.type));
+  }
+  return INLAY_OK;
+}
+
+static inlay_status make_plan(const inlay_model *model, const inlay_plan_request *request,
+                              cached_plan **made, inlay_error *error) {
+  inlay_pool pool = {.allocator = model->pool.allocator};
+  inlay_graph graph = {.pool = &pool};
+  inlay_builder b = {.graph = &graph,
+                     .origin = INLAY_NO_ORIGIN,
+                     .fold = inlay_fold_node,
+                     .fold_isa = request->fold_isa,
+                     .error = error};
+  b.status = check_support(&model->program.functions[request->function], error);
+  inlay_trace(&b, &model->program, request->function, request->input_shapes);
+  inlay_optimize(&b);
+  inlay_plan *plan = inlay_plan_graph(&b, request->isa);
+  inlay_pool_free(&pool);
+
+  *made = plan ? INLAY_NEW(&plan->pool, cached_plan, 1) : NULL;
+  if (*made) {
+    **made = (cached_plan){.plan = plan, .function = request->function};
+    return INLAY_OK;
+  }
+  inlay_refuse_memory(&b);
+  inlay_plan_free(plan);
+  inlay_model_blame(model, b.origin, error);
+  return b.status;
+}
+
+static bool answers(const cached_plan *entry, const inlay_plan_request *request) {
+  const inlay_plan *plan = entry->plan;
+  bool same = entry->function == request->function && plan->info.isa == request->isa;
+  for (int i = 0; same && i < plan->input_count; i++)
+    same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]);
+  return same;
+}
+
+inlay_status inlay_model_plan(const inlay_model *model, const inlay_plan_request *request,
+                              const inlay_plan **plan, inlay_error *error) {
+  inlay_plan_cache *cache = model->cache;
+  pthread_mutex_lock(&cache->lock);
+  cached_plan **link = &cache->newest;
+  while (*link && !answers(*link, request)) link = &(*link)->next;
+  cached_plan *entry = *link;
+  if (entry) *link = entry->next;
+  inlay_status status = entry ? INLAY_OK : make_plan(model, request, &entry, error);
+  if (entry) {
+    entry->next = cache->newest;
+    entry->users++;
+    cache->newest = entry;
+    *plan = entry->plan;
+  }
+  pthread_mutex_unlock(&cache->lock);
+  return status;
+}
+
+void inlay_model_release_plan(const inlay_model *model, const inlay_plan *plan) {
+  inlay_plan_cache *cache = model->cache;
+  pthread_mutex_lock(&cache->lock);
+  for (cached_plan *entry = cache->newest; entry; entry = entry->next)
+    if (entry->plan == plan) entry->users--;
+  drop_idle_plans(cache, MOST_IDLE_PLANS);
+  pthread_mutex_unlock(&cache->lock);
+}

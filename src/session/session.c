@@ -1,0 +1,196 @@
+/* A session's life: planning, resizing and running. */
+#include "session/session.h"
+
+inlay_status inlay_session_refuse(const inlay_session *session, inlay_error *error,
+                                  const char *format, ...) {
+  va_list list;
+  va_start(list, format);
+  inlay_failv(error, INLAY_BAD_ARGUMENT, format, list);
+  va_end(list);
+  if (session) inlay_model_blame(session->model, INLAY_NO_ORIGIN, error);
+  return INLAY_BAD_ARGUMENT;
+}
+
+static inlay_status check_options(inlay_session *session, inlay_error *error) {
+  inlay_session_options *options = &session->options;
+  if (!inlay_isa_available(options->isa))
+    return inlay_session_refuse(
+        session, error, "the instruction set '%s' cannot run here; the best that can is '%s'",
+        inlay_isa_name(options->isa) ? inlay_isa_name(options->isa) : "?",
+        inlay_isa_name(inlay_isa_best()));
+  if (options->threads < 1)
+    return inlay_session_refuse(session, error, "threads is %d, but must be at least 1",
+                                options->threads);
+  if ((uintptr_t)options->arena % INLAY_ALIGNMENT)
+    return inlay_session_refuse(session, error, "the arena must be aligned to %d bytes",
+                                INLAY_ALIGNMENT);
+  if (options->isa == INLAY_ISA_BEST) options->isa = inlay_isa_best();
+  return INLAY_OK;
+}
+
+/* Sets session->wanted to the present shapes with these changes. */
+static inlay_status want_shapes(inlay_session *session, const inlay_input_shape *shapes, int count,
+                                inlay_error *error) {
+  if (count < 0 || (count && !shapes))
+    return inlay_session_refuse(session, error, "the shapes are missing");
+  for (int i = 0; i < session->input_count; i++) session->wanted[i] = session->ports[i].form.shape;
+  for (const inlay_input_shape *given = shapes; count--; given++) {
+    const inlay_tensor *input = inlay_session_input(session, given->index);
+    if (!input)
+      return inlay_session_refuse(session, error, "cannot resize input %d; there are %d",
+                                  given->index, session->input_count);
+    if (given->rank < 0 || given->rank > INLAY_MAX_RANK)
+      return inlay_session_refuse(session, error, "input '%s' cannot have %d axes; the limit is %d",
+                                  input->name, given->rank, INLAY_MAX_RANK);
+    inlay_form form = input->form;
+    form.shape = (inlay_shape){.rank = given->rank};
+    for (int axis = 0; axis < given->rank; axis++) form.shape.dim[axis] = given->shape[axis];
+    inlay_status status = inlay_form_check(&form, error);
+    if (status != INLAY_OK)
+      return inlay_error_prefix(error, "%s: input '%s'", session->model->name, input->name), status;
+    session->wanted[given->index] = form.shape;
+  }
+  return INLAY_OK;
+}
+
+static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
+  const inlay_model *model = session->model;
+  INLAY_TRY(check_options(session, error));
+  INLAY_TRY(inlay_model_entry(model, session->options.signature, &session->entry, error));
+  const inlay_subgraph_info *info = inlay_model_subgraph(model, session->entry.function);
+  session->input_count = info->input_count;
+  session->output_count = info->output_count;
+  session->ports = INLAY_NEW(&session->pool, inlay_tensor, info->input_count + info->output_count);
+  session->wanted = INLAY_NEW(&session->pool, inlay_shape, info->input_count);
+  if (!session->ports || !session->wanted) return inlay_fail_memory(error);
+  for (int i = 0; i < info->input_count + info->output_count; i++)
+    session->ports[i] = inlay_entry_tensor(model, session->entry, i);
+  return want_shapes(session, session->options.shapes, session->options.shape_count, error);
+}
+
+/* Makes a session that has no plan yet. */
+static inlay_status new_session(const inlay_model *model, const inlay_session_options *given,
+                                inlay_session **made, inlay_error *error) {
+  *made = NULL;
+  if (!model) return inlay_session_refuse(NULL, error, "the model is NULL");
+  inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
+  INLAY_TRY(inlay_read_options(&options, sizeof options, given, error));
+  inlay_pool pool = {.allocator = model->pool.allocator};
+  inlay_session *session = *made = INLAY_NEW(&pool, inlay_session, 1);
+  if (!session) return inlay_fail_memory(error);
+  *session =
+      (inlay_session){.model = model,
+                      .pool = pool,
+                      .options = options,
+                      .states = {.pool = {.allocator = pool.allocator}, .seed = options.seed}};
+  return describe_ports(session, error);
+}
+
+static inlay_status plan_wanted(const inlay_session *session, const inlay_plan **plan,
+                                inlay_error *error) {
+  inlay_isa isa = session->options.isa;
+  return inlay_model_plan(session->model,
+                          &(inlay_plan_request){session->entry.function, session->wanted, isa, isa},
+                          plan, error);
+}
+
+static void drop_instance(inlay_session *session) {
+  if (!session->instance.plan) return;
+  inlay_instance_free(&session->instance);
+  inlay_model_release_plan(session->model, session->instance.plan);
+}
+
+/* Moves to a plan for the wanted shapes, or changes nothing. */
+static inlay_status adopt_wanted(inlay_session *session, inlay_error *error) {
+  const inlay_plan *plan;
+  INLAY_TRY(plan_wanted(session, &plan, error));
+  const inlay_session_options *options = &session->options;
+  inlay_instance instance;
+  inlay_status status = INLAY_NO_MEMORY;
+  if (options->arena && options->arena_bytes < inlay_plan_arena_bytes(plan))
+    inlay_fail(error, status, "the arena has %zu bytes, but needs %zu; give a larger one",
+               options->arena_bytes, inlay_plan_arena_bytes(plan));
+  else
+    status = inlay_instance_create(&instance, plan, options->arena, &session->states, error);
+  if (status != INLAY_OK) {
+    inlay_model_release_plan(session->model, plan);
+    inlay_model_blame(session->model, INLAY_NO_ORIGIN, error);
+    return status;
+  }
+  drop_instance(session);
+  session->instance = instance;
+  for (int i = 0; i < session->input_count + session->output_count; i++) {
+    session->ports[i].form.shape = plan->ports[i].form.shape;
+    session->ports[i].data = instance.arena + plan->ports[i].offset;
+  }
+  return INLAY_OK;
+}
+
+inlay_session *inlay_session_create(const inlay_model *model, const inlay_session_options *options,
+                                    inlay_error *error) {
+  inlay_session *session;
+  if (new_session(model, options, &session, error) == INLAY_OK &&
+      adopt_wanted(session, error) == INLAY_OK)
+    return session;
+  inlay_session_free(session);
+  return NULL;
+}
+
+void inlay_session_free(inlay_session *session) {
+  if (!session) return;
+  drop_instance(session);
+  inlay_pool_free(&session->states.pool);
+  inlay_pool_free(&session->pool);
+}
+
+inlay_status inlay_model_arena_bytes(const inlay_model *model, const inlay_session_options *options,
+                                     size_t *bytes, inlay_error *error) {
+  if (!bytes) return inlay_session_refuse(NULL, error, "the place for the size is NULL");
+  inlay_session *session;
+  const inlay_plan *plan;
+  inlay_status status = new_session(model, options, &session, error);
+  if (status == INLAY_OK) status = plan_wanted(session, &plan, error);
+  if (status == INLAY_OK) {
+    *bytes = inlay_plan_arena_bytes(plan);
+    inlay_model_release_plan(model, plan);
+  }
+  inlay_session_free(session);
+  return status;
+}
+
+inlay_status inlay_session_resize(inlay_session *session, const inlay_input_shape *shapes,
+                                  int count, inlay_error *error) {
+  if (!session) return inlay_session_refuse(NULL, error, "the session is NULL");
+  INLAY_TRY(want_shapes(session, shapes, count, error));
+  for (int i = 0; i < session->input_count; i++)
+    if (!inlay_shape_equal(&session->wanted[i], &session->ports[i].form.shape))
+      return adopt_wanted(session, error);
+  return INLAY_OK;
+}
+
+inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
+  if (!session) return inlay_session_refuse(NULL, error, "the session is NULL");
+  int step, fault = inlay_instance_run(&session->instance, seconds, &step);
+  if (!fault) return INLAY_OK;
+  const inlay_step_info *info = inlay_session_step(session, step);
+  inlay_fail(error, INLAY_BAD_DATA, "%s", inlay_fault_message(fault));
+  inlay_model_blame(session->model, (inlay_origin){info->subgraph, info->op}, error);
+  return INLAY_BAD_DATA;
+}
+
+inlay_status inlay_session_run(inlay_session *session, inlay_error *error) {
+  return inlay_session_profile(session, NULL, error);
+}
+
+void inlay_session_reset(inlay_session *session) {
+  if (session) inlay_reset_states(&session->states);
+}
+
+const inlay_plan_info *inlay_session_describe(const inlay_session *session) {
+  return session ? &session->instance.plan->info : NULL;
+}
+
+const inlay_step_info *inlay_session_step(const inlay_session *session, int index) {
+  if (!session || index < 0 || index >= session->instance.plan->info.step_count) return NULL;
+  return &session->instance.plan->steps[index].info;
+}

@@ -1,0 +1,23 @@
+#ifndef INLAY_SESSION_SESSION_H
+#define INLAY_SESSION_SESSION_H
+
+#include "session/instance.h"
+#include "session/model.h"
+
+struct inlay_session {
+  inlay_instance instance;
+  const inlay_model *model;
+  inlay_pool pool; /* Holds the session itself. */
+  inlay_session_options options;
+  inlay_entry entry;
+  int input_count, output_count;
+  inlay_tensor *ports; /* The inputs, then the outputs. */
+  inlay_shape *wanted; /* Room for the shapes of the next plan's inputs. */
+  inlay_states states;
+};
+
+/* Fails with INLAY_BAD_ARGUMENT, naming the model if `session` is not NULL. */
+INLAY_PRINTF(3, 4) inlay_status inlay_session_refuse(const inlay_session *session,
+                                                     inlay_error *error, const char *format, ...);
+
+#endif
