@@ -1,4 +1,5 @@
-/* A form is all that is known of a tensor but its values: type, shape and quantization. */
+/* A form is all that is known of a tensor but its values. Quantization is no part of it: an op
+ * that needs scales has them as attributes, so moving integers about cannot lose them. */
 #ifndef INLAY_GRAPH_FORM_H
 #define INLAY_GRAPH_FORM_H
 
@@ -17,7 +18,6 @@ typedef struct inlay_shape {
 typedef struct inlay_form {
   inlay_type type;
   inlay_shape shape;
-  const inlay_quantization *quantization;
 } inlay_form;
 
 bool inlay_type_is_float(inlay_type type);

@@ -28,7 +28,8 @@ typedef struct inlay_value {
   int id;
   int uses; /* By nodes, and as a graph output. */
   struct inlay_value *replacement;
-  void *note; /* For the pass or the planner at work, which leaves it NULL. */
+  void *note;                /* For the pass at work, which leaves it NULL. */
+  struct inlay_place *place; /* For the planner. */
 } inlay_value;
 
 enum {

@@ -2,7 +2,7 @@
 #include "graph/program.h"
 
 int inlay_known_integers(inlay_site *site, int index, int64_t *numbers, int most) {
-  const inlay_value *value = site->inputs[index];
+  inlay_value *value = site->inputs[index];
   bool wide = value->form.type == INLAY_INT64;
   if (!wide && !inlay_expect_type(site->b, value, INLAY_INT32, "shape, size or axis")) return 0;
   int64_t count = inlay_count(value);
@@ -10,7 +10,7 @@ int inlay_known_integers(inlay_site *site, int index, int64_t *numbers, int most
                           "input %d has %" PRId64 " numbers, and at most %d fit here", index, count,
                           most))
     return 0;
-  const void *data = count ? inlay_known_data(site, index) : NULL;
+  const void *data = count ? inlay_known_data(site, value) : NULL;
   if (!data) return 0;
   /* Clipped far past any valid size, so that sums of a few cannot overflow. */
   const int64_t bound = INT64_C(1) << 40;

@@ -12,6 +12,8 @@
 struct inlay_tensor {
   const char *name, *source_name;
   inlay_form form;
+  const inlay_quantization *quantization;
+  bool is_variable;  /* Ops update it in place, and it lasts from run to run. */
   uint8_t free_axes; /* A bit for each. */
   void *data;
 };
@@ -59,13 +61,18 @@ static inline inlay_value *inlay_optional_input(const inlay_site *site, int inde
   return index < site->input_count ? site->inputs[index] : NULL;
 }
 
-/* An output as the file declares it. Its shape may be out of date. */
-const inlay_form *inlay_declared_output(const inlay_site *site, int index);
+/* An operand as the file declares it, or NULL if it is left out. Its shape may be out of date. */
+const inlay_tensor *inlay_declared_input(const inlay_site *site, int index);
+const inlay_tensor *inlay_declared_output(const inlay_site *site, int index);
 
-/* The elements of an input that decides a shape, or NULL, which fails the builder. */
-const void *inlay_known_data(inlay_site *site, int index);
+/* Gives a variable tensor, which is input `index`, its next value. */
+void inlay_update_input(inlay_site *site, int index, inlay_value *value);
 
-/* Reads such an input, of int32 or int64, and returns how many numbers it has: at most `most`. */
+/* The elements of a value that decides a shape, or NULL, which fails the builder. */
+const void *inlay_known_data(inlay_site *site, inlay_value *value);
+
+/* Reads an input of that kind, of int32 or int64, and returns how many numbers it has: at most
+ * `most`. */
 int inlay_known_integers(inlay_site *site, int index, int64_t *numbers, int most);
 int64_t inlay_known_integer(inlay_site *site, int index);
 inlay_shape inlay_known_shape(inlay_site *site, int index);

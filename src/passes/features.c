@@ -191,7 +191,7 @@ static inlay_value *stack_tables(inlay_builder *b, const entry *group, int count
                                  inlay_value **lengths) {
   const inlay_value *first = group[0].self->value->producer->inputs[0];
   inlay_form form = {first->form.type,
-                     INLAY_SHAPE(count, 0, inlay_count(first) / inlay_dim(first, 0)), NULL};
+                     INLAY_SHAPE(count, 0, inlay_count(first) / inlay_dim(first, 0))};
   int32_t *rows = inlay_scratch(b, count, sizeof *rows);
   for (int i = 0; rows && i < count; i++) {
     rows[i] = inlay_dim(group[i].self->value->producer->inputs[0], 0);

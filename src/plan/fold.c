@@ -7,11 +7,11 @@ void inlay_fold_node(inlay_builder *b, inlay_node *node) {
   for (int i = 0; i < node->output_count; i++) {
     inlay_value *output = node->outputs[i];
     inlay_place place = inlay_place_of(&planner, output);
-    output->note = NULL;
+    output->place = NULL;
     if (!inlay_ok(b)) continue;
     output->data = (const char *)place.buffer->data + place.offset;
     output->borrowed = place.buffer->lasting;
   }
   for (int i = 0; i < node->input_count; i++)
-    if (node->inputs[i]) node->inputs[i]->note = NULL;
+    if (node->inputs[i]) node->inputs[i]->place = NULL;
 }

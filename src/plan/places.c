@@ -46,27 +46,27 @@ inlay_place inlay_plan_temporary(inlay_planner *planner, size_t bytes) {
   return place;
 }
 
-static void note_place(inlay_planner *planner, inlay_value *value, inlay_place place) {
-  inlay_place *note = inlay_scratch(planner->b, 1, sizeof *note);
-  if (note) *note = place;
-  value->note = note;
+static void set_place(inlay_planner *planner, inlay_value *value, inlay_place place) {
+  inlay_place *kept = inlay_scratch(planner->b, 1, sizeof *kept);
+  if (kept) *kept = place;
+  value->place = kept;
 }
 
 inlay_place inlay_place_of(inlay_planner *planner, inlay_value *value) {
   if (!value) return INLAY_NO_PLACE;
-  if (value->note) return *(inlay_place *)value->note;
+  if (value->place) return *value->place;
   inlay_buffer constant = {.region = INLAY_IN_CONSTANT,
                            .bytes = inlay_bytes(value),
                            .data = value->data,
                            .lasting = value->borrowed};
   inlay_place place =
       value->data ? add_buffer(planner, constant) : inlay_plan_temporary(planner, constant.bytes);
-  note_place(planner, value, place);
+  set_place(planner, value, place);
   return place;
 }
 
 void inlay_plan_alias(inlay_planner *planner, inlay_value *output, inlay_place place) {
-  note_place(planner, output, place);
+  set_place(planner, output, place);
 }
 
 inlay_place inlay_place_in_root(inlay_place place) {

@@ -91,7 +91,6 @@ static void write_ports(inlay_planner *planner, const inlay_graph *graph,
     inlay_place place = inlay_place_in_root(places[i]);
     bool direct = place.buffer->ports == 1 && inlay_place_fills_buffer(place);
     plan->ports[i] = (inlay_port){value->form, place.buffer->offset + place.offset, direct};
-    plan->ports[i].form.quantization = NULL;
     if (direct) place.buffer->index = i;
   }
 }

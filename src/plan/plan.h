@@ -35,7 +35,7 @@ typedef struct inlay_constant_data {
 /* An input or output, in the arena. Every access to a direct port is through an operand that names
  * it, so a host's buffer can take its place. Any other has to be copied in or out. */
 typedef struct inlay_port {
-  inlay_form form; /* Without quantization, which inlay_entry_tensor() gives. */
+  inlay_form form;
   size_t offset;
   bool direct;
 } inlay_port;

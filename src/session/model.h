@@ -27,6 +27,9 @@ inlay_status inlay_model_entry(const inlay_model *model, const char *signature, 
 /* Input `index` of an entry, or for an index past the inputs an output, as the file declares it. */
 inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index);
 
+/* The rule of inlay_session_input_index(), over tensors that inlay_entry_tensor() gave. */
+int inlay_find_port(const inlay_tensor *ports, int count, const char *name);
+
 /* Puts the model's name before the message, and the op too unless that is INLAY_NO_ORIGIN. */
 void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error);
 

@@ -21,7 +21,7 @@ inlay_tensor *inlay_session_output(const inlay_session *session, int index) {
   return &session->ports[session->input_count + index];
 }
 
-static int find_port(const inlay_tensor *ports, int count, const char *name) {
+int inlay_find_port(const inlay_tensor *ports, int count, const char *name) {
   if (!name || !*name) return -1;
   /* A tensor that the signature omits has the one string as both its names. */
   for (int i = 0; i < count; i++)
@@ -34,12 +34,13 @@ static int find_port(const inlay_tensor *ports, int count, const char *name) {
 }
 
 int inlay_session_input_index(const inlay_session *session, const char *name) {
-  return session ? find_port(session->ports, session->input_count, name) : -1;
+  return session ? inlay_find_port(session->ports, session->input_count, name) : -1;
 }
 
 int inlay_session_output_index(const inlay_session *session, const char *name) {
-  return session ? find_port(session->ports + session->input_count, session->output_count, name)
-                 : -1;
+  return session
+             ? inlay_find_port(session->ports + session->input_count, session->output_count, name)
+             : -1;
 }
 
 static inlay_status check_buffer(const inlay_session *session, int port, const void *data,

@@ -29,7 +29,7 @@ size_t inlay_tensor_bytes(const inlay_tensor *tensor) {
 }
 
 const inlay_quantization *inlay_tensor_quantization(const inlay_tensor *tensor) {
-  return tensor ? tensor->form.quantization : NULL;
+  return tensor ? tensor->quantization : NULL;
 }
 
 void *inlay_tensor_data(const inlay_tensor *tensor) { return tensor ? tensor->data : NULL; }

@@ -61,7 +61,7 @@ static inlay_value *leaky_relu(const tflite_op *op) {
 }
 
 static inlay_value *cast(const tflite_op *op) {
-  return inlay_cast(op->b, op->in[0], inlay_declared_output(op->site, 0)->type);
+  return inlay_cast(op->b, op->in[0], inlay_declared_output(op->site, 0)->form.type);
 }
 
 /* The first SELECT lets a vector choose whole rows. */

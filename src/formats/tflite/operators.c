@@ -16,7 +16,7 @@ static const tflite_row *const families[] = {
 
 typedef struct tflite_code {
   const char *name;
-  const tflite_row *row;
+  const tflite_row *row, *quantized_row;
   bool custom;
 } tflite_code;
 
@@ -27,10 +27,10 @@ typedef struct {
   fb_table options;
 } tflite_details;
 
-static const tflite_row *find_row(const char *name) {
+static const tflite_row *find_row(const char *name, unsigned kind) {
   for (size_t i = 0; i < INLAY_COUNT(families); i++)
     for (const tflite_row *row = families[i]; row->name; row++)
-      if (strcmp(row->name, name) == 0) return row;
+      if ((row->flags & TFLITE_QUANTIZED) == kind && strcmp(row->name, name) == 0) return row;
   return NULL;
 }
 
@@ -41,7 +41,8 @@ static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *cod
   code->name =
       code->custom ? inlay_fb_string(table, CODE_CUSTOM) : inlay_tflite_builtin_name(builtin);
   if (code->name) {
-    code->row = code->custom ? NULL : find_row(code->name);
+    code->row = code->custom ? NULL : find_row(code->name, 0);
+    code->quantized_row = code->custom ? NULL : find_row(code->name, TFLITE_QUANTIZED);
     return INLAY_OK;
   }
   char *name;
@@ -84,17 +85,18 @@ static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
   return INLAY_OK;
 }
 
-static const char *unsupported_type(const tflite_row *row, const inlay_function *function,
-                                    const inlay_op_info *info) {
+static bool is_quantized(const inlay_tensor *tensor) { return tensor->quantization != NULL; }
+static bool is_unsized(const inlay_tensor *tensor) {
+  return !inlay_form_element_bytes(&tensor->form);
+}
+
+static bool any_operand(const inlay_function *function, const inlay_op_info *info,
+                        bool (*test)(const inlay_tensor *)) {
   for (int i = 0; i < info->input_count + info->output_count; i++) {
     int index = i < info->input_count ? info->inputs[i] : info->outputs[i - info->input_count];
-    const inlay_form *form = index < 0 ? NULL : &function->tensors[index].form;
-    if (form && !inlay_form_element_bytes(form))
-      return "not for strings, resources, sparse or packed tensors";
-    if (form && form->quantization && !(row->flags & TFLITE_MOVES))
-      return "not for quantized tensors";
+    if (index >= 0 && test(&function->tensors[index])) return true;
   }
-  return NULL;
+  return false;
 }
 
 inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
@@ -112,17 +114,22 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
                                       &info->inputs, &info->input_count));
   INLAY_TRY(inlay_tflite_read_indices(r, inlay_fb_vector(table, OPERATOR_OUTPUTS, 4), 0, tensors,
                                       &info->outputs, &info->output_count));
-  if (!code->row) {
+  bool quantized = any_operand(function, info, is_quantized);
+  const tflite_row *row = quantized && code->quantized_row ? code->quantized_row : code->row;
+  if (!row) {
     info->unsupported = code->custom ? "a custom op" : "a builtin that inlay lacks";
     return INLAY_OK;
   }
-  INLAY_TRY(check_operands(r, code->row, info));
-  info->unsupported = unsupported_type(code->row, function, info);
+  INLAY_TRY(check_operands(r, row, info));
+  if (quantized && !(row->flags & (TFLITE_MOVES | TFLITE_QUANTIZED)))
+    info->unsupported = "not for quantized tensors";
+  if (any_operand(function, info, is_unsized))
+    info->unsupported = "not for strings, resources, sparse or packed tensors";
 
   tflite_details *details;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));
-  *details = (tflite_details){.row = code->row, .file = r->file};
-  if (code->row->options && (uint8_t)fb_byte(table, OPERATOR_OPTIONS_TYPE) == code->row->options)
+  *details = (tflite_details){.row = row, .file = r->file};
+  if (row->options && (uint8_t)fb_byte(table, OPERATOR_OPTIONS_TYPE) == row->options)
     details->options = inlay_fb_table(table, OPERATOR_OPTIONS);
   instruction->build = build_instruction;
   instruction->options = details;

@@ -20,7 +20,7 @@ static inlay_value *reduce(const tflite_op *op) {
 static inlay_value *arg_reduce(const tflite_op *op) {
   int axis = inlay_axis(op->b, inlay_known_integer(op->site, 1), inlay_rank(op->in[0]));
   return inlay_arg_reduce(op->b, op->variant, op->in[0], axis,
-                          inlay_declared_output(op->site, 0)->type);
+                          inlay_declared_output(op->site, 0)->form.type);
 }
 
 static inlay_value *softmax(const tflite_op *op) {
@@ -32,7 +32,7 @@ static inlay_value *multinomial(const tflite_op *op) {
   inlay_value **generator = inlay_generator(op->site, inlay_fb_integer(op->options, 0, 8, 0),
                                             inlay_fb_integer(op->options, 1, 8, 0));
   return inlay_sample(op->b, generator, op->in[0], inlay_known_integer(op->site, 1),
-                      inlay_declared_output(op->site, 0)->type);
+                      inlay_declared_output(op->site, 0)->form.type);
 }
 
 const tflite_row inlay_tflite_reduction_rows[] = {

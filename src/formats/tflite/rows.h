@@ -17,7 +17,8 @@ typedef struct tflite_op {
 enum { TFLITE_MANY = -1 };
 
 enum {
-  TFLITE_MOVES = 1 /* It only moves elements, so their quantization is nothing to it. */
+  TFLITE_MOVES = 1,    /* It only moves elements, so their quantization is nothing to it. */
+  TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
 };
 
 typedef struct tflite_row {

@@ -126,7 +126,7 @@ static inlay_value *shape_of(const tflite_op *op) {
   inlay_value *sizes =
       op->variant ? inlay_int64(op->b, shape->rank)
                   : inlay_constant(op->b, INLAY_INT64, INLAY_SHAPE(shape->rank), shape->dim);
-  return inlay_cast(op->b, sizes, inlay_declared_output(op->site, 0)->type);
+  return inlay_cast(op->b, sizes, inlay_declared_output(op->site, 0)->form.type);
 }
 
 static inlay_value *one_hot(const tflite_op *op) {

@@ -9,7 +9,8 @@ enum {
   TENSOR_BUFFER,
   TENSOR_NAME,
   TENSOR_QUANTIZATION,
-  TENSOR_SPARSITY = 6,
+  TENSOR_IS_VARIABLE,
+  TENSOR_SPARSITY,
   TENSOR_SIGNATURE
 };
 enum { QUANTIZATION_SCALES = 2, QUANTIZATION_ZERO_POINTS, QUANTIZATION_AXIS = 6 };
@@ -42,7 +43,8 @@ static inlay_status read_shape(tflite_reader *r, fb_table table, inlay_tensor *t
   return inlay_form_check(&tensor->form, r->error);
 }
 
-static inlay_status read_quantization(tflite_reader *r, fb_table table, inlay_form *form) {
+static inlay_status read_quantization(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
+  const inlay_form *form = &tensor->form;
   fb_vector scales = inlay_fb_vector(table, QUANTIZATION_SCALES, 4);
   fb_vector zero_points = inlay_fb_vector(table, QUANTIZATION_ZERO_POINTS, 8);
   if (!scales.count || inlay_type_is_float(form->type)) return INLAY_OK;
@@ -65,7 +67,7 @@ static inlay_status read_quantization(tflite_reader *r, fb_table table, inlay_fo
   for (int i = 0; zero_points.count && i < scales.count; i++)
     zero_point[i] = (int32_t)inlay_fb_integer_at(zero_points, i % zero_points.count, 8);
   *quantization = (inlay_quantization){scales.count, axis, scale, zero_point};
-  form->quantization = quantization;
+  tensor->quantization = quantization;
   return INLAY_OK;
 }
 
@@ -107,8 +109,9 @@ static inlay_status read_data(tflite_reader *r, int buffer, inlay_tensor *tensor
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
   tensor->name = tensor->source_name = inlay_fb_string(table, TENSOR_NAME);
   tensor->form.type = type_of(fb_byte(table, TENSOR_TYPE));
+  tensor->is_variable = fb_bool(table, TENSOR_IS_VARIABLE);
   INLAY_TRY(read_shape(r, table, tensor));
-  INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), &tensor->form));
+  INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), tensor));
   /* A sparse tensor's buffer is not its elements, so nothing may take it for them. */
   if (inlay_fb_table(table, TENSOR_SPARSITY).at) tensor->form.type = INLAY_TYPE_UNKNOWN;
   return read_data(r, fb_int(table, TENSOR_BUFFER), tensor);

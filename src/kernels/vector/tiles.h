@@ -74,8 +74,8 @@ KERNEL_OUTLINE void tiles_of_height(int rows, const product_layout *g, const pan
   switch (rows * 8 + at->vectors) {
     TILE_CASES(1)
     TILE_CASES(2)
-    TILE_CASES(3) TILE_CASES(4) TILE_CASES(5) TILE_CASES(6) TILE_CASES(7) TILE_CASES(8) default
-        : break;
+    TILE_CASES(3)
+    TILE_CASES(4) TILE_CASES(5) TILE_CASES(6) TILE_CASES(7) TILE_CASES(8) default : break;
   }
 }
 
