@@ -29,6 +29,8 @@ if(INLAY_SANITIZE)
   add_link_options(-fsanitize=${INLAY_SANITIZE})
 endif()
 
+include(cmake/InlayAddModel.cmake)
+
 add_subdirectory(src)
 if(NOT INLAY_MINIMAL)
   add_subdirectory(cli)

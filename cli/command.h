@@ -14,6 +14,6 @@ typedef struct command {
   int (*main)(char **arguments);
 } command;
 
-extern const command run_command, inspect_command, bench_command;
+extern const command run_command, inspect_command, bench_command, compile_command;
 
 #endif

@@ -10,10 +10,14 @@
 #include "base/report.h"
 #include "command.h"
 
-static const command *const commands[] = {&run_command, &inspect_command, &bench_command, NULL};
+static const command *const commands[] = {&run_command, &inspect_command, &bench_command,
+                                          &compile_command, NULL};
 
 static void print_help(FILE *stream) {
-  fputs("Usage: inlay COMMAND MODEL [OPTIONS]\n\nRuns .tflite models.\n\nCommands:\n", stream);
+  fputs(
+      "Usage: inlay COMMAND MODEL [OPTIONS]\n\nRuns .tflite models, and compiles them to "
+      "C.\n\nCommands:\n",
+      stream);
   for (const command *const *entry = commands; *entry; entry++)
     fprintf(stream, "  %-10s %s\n", (*entry)->name, (*entry)->summary);
   fputs(

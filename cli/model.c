@@ -4,7 +4,7 @@
 
 #include "base/report.h"
 
-static const char *parse_isa(const char *text, void *field) {
+const char *parse_isa(const char *text, void *field) {
   comma_list names = {0};
   for (inlay_isa isa = INLAY_ISA_BEST; inlay_isa_name(isa); isa++) {
     if (strcmp(text, inlay_isa_name(isa)) == 0) {

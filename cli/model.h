@@ -6,6 +6,8 @@
 
 #include "options.h"
 
+option_parser parse_isa; /* inlay_isa */
+
 /* Both fill an inlay_session_options: the first with what shapes a plan, the second with what
  * only matters to a run. */
 extern const option plan_options[], running_options[];

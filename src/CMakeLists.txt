@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/(kernels/vector/[^/]*|base/isa.c)$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(kernels/vector/[^/]*|codegen/[^/]*|base/isa.c)$")
 file(GLOB vector_sources CONFIGURE_DEPENDS kernels/vector/*.c)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -46,6 +46,22 @@ foreach(isa IN LISTS isas)
   target_compile_options(inlay_${isa} PRIVATE ${${isa}_flags})
   list(APPEND parts inlay_${isa})
 endforeach()
+
+# Generated C is made of the kernels' own text, and of templates.
+if(NOT INLAY_MINIMAL)
+  file(GLOB codegen_sources CONFIGURE_DEPENDS codegen/*.c)
+  file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       kernels/*.c kernels/*.h codegen/templates/*.in)
+  set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed-files.cmake)
+  add_custom_command(
+    OUTPUT embedded.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=embedded.c
+            "-DFILES=${embedded}" -P ${embed_script}
+    DEPENDS ${embedded} ${embed_script}
+    VERBATIM)
+  inlay_objects(inlay_codegen ${codegen_sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+  list(APPEND parts inlay_codegen)
+endif()
 
 inlay_library(inlay_static STATIC ${parts})
 inlay_library(inlay_shared SHARED ${parts})

@@ -34,9 +34,12 @@ endforeach()
 
 # A sanitizer adds symbols of its own.
 if(NOT INLAY_SANITIZE)
+  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/inlay/*.h)
+  if(INLAY_MINIMAL)
+    list(FILTER headers EXCLUDE REGEX "/compile.h$")
+  endif()
   add_test(NAME exports COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh ${CMAKE_NM}
-                                $<TARGET_FILE:inlay_shared> $<TARGET_FILE:inlay_static>
-                                ${PROJECT_SOURCE_DIR}/include/inlay)
+                                $<TARGET_FILE:inlay_shared> $<TARGET_FILE:inlay_static> ${headers})
 endif()
 
 if(NOT INLAY_MINIMAL)
@@ -45,4 +48,5 @@ if(NOT INLAY_MINIMAL)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
     add_subdirectory(cli)
   endif()
+  add_subdirectory(compile)
 endif()

@@ -1,0 +1,17 @@
+# Writes the table that src/codegen/embedded.h declares:
+#   cmake -DROOT=src -DOUTPUT=embedded.c "-DFILES=kernels/kernel.h;..." -P embed-files.cmake
+set(arrays "")
+set(rows "")
+set(index 0)
+foreach(path IN LISTS FILES)
+  # As numbers, since ISO C limits the length of a string.
+  file(READ ${ROOT}/${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(REPLACE "0x0d," "" bytes "${bytes}")
+  string(REPLACE "0x0a," "0x0a,\n" bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char text${index}[] = {\n${bytes}0};\n")
+  string(APPEND rows "    {\"${path}\", (const char *)text${index}},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"codegen/embedded.h\"\n\n${arrays}\n"
+                     "const inlay_embedded_file inlay_embedded_files[] = {\n${rows}    {NULL, NULL}};\n")

@@ -1,0 +1,110 @@
+/* Makes up inputs, and records what a session answers, for NAME_main.c to check against. */
+#include <string.h>
+
+#include "base/limits.h"
+#include "codegen/unit.h"
+#include "kernels/half.h"
+
+enum { SAMPLES = 8, SAMPLES_IF_LARGE = 2, LARGE_BYTES = 1 << 16 };
+
+typedef struct {
+  int64_t low, high;
+} whole_range;
+
+/* An integer may be an index or a divisor, so these are tried in turn until no run faults. */
+static const whole_range ranges[] = {{0, 99}, {1, 3}, {0, 1}, {1, 1}, {0, 0}};
+
+/* Floats are from 0 to 1, which suits a logarithm or a root. */
+static void store_float(inlay_type type, float x, char *to) {
+  const double wide = x;
+  const uint16_t half = type == INLAY_FLOAT16 ? half_from_float(x) : bfloat_from_float(x);
+  if (type == INLAY_FLOAT16 || type == INLAY_BFLOAT16)
+    memcpy(to, &half, sizeof half);
+  else if (type == INLAY_FLOAT64 || type == INLAY_COMPLEX128)
+    memcpy(to, &wide, sizeof wide);
+  else
+    memcpy(to, &x, sizeof x);
+}
+
+/* Returns the end of what it wrote. */
+static char *make_up_input(const inlay_tensor *input, whole_range range, uint64_t *seed, char *to) {
+  const inlay_form *form = &input->form;
+  const bool is_complex = form->type == INLAY_COMPLEX64 || form->type == INLAY_COMPLEX128;
+  const size_t part = inlay_type_size(form->type) / (is_complex ? 2 : 1);
+  if (inlay_tensor_quantization(input)) range = (whole_range){0, 127};
+  if (form->type == INLAY_BOOL) range = (whole_range){0, 1};
+  for (const char *end = to + inlay_form_bytes(form); to < end; to += part) {
+    *seed = *seed * 6364136223846793005u + 1442695040888963407u; /* Knuth's generator. */
+    const int64_t bits = (int64_t)(*seed >> 40);
+    const int64_t whole = range.low + bits % (range.high - range.low + 1);
+    if (is_complex || inlay_type_is_float(form->type))
+      store_float(form->type, (float)(bits + 1) * 0x1p-24f, to);
+    else
+      memcpy(to, &whole, part); /* Little-endian, as the weights are. */
+  }
+  return to;
+}
+
+static inlay_status run_samples(const inlay_unit *unit, inlay_session *session, char *answer,
+                                inlay_error *error) {
+  const char *sample = unit->samples;
+  for (int s = 0; s < unit->sample_count; s++) {
+    for (int i = 0; i < unit->inputs.count; i++) {
+      const inlay_tensor *input = inlay_session_input(session, i);
+      memcpy(inlay_tensor_data(input), sample, inlay_tensor_bytes(input));
+      sample += inlay_tensor_bytes(input);
+    }
+    INLAY_TRY(inlay_session_run(session, error));
+    for (int i = 0; i < unit->outputs.count; i++) {
+      const inlay_tensor *output = inlay_session_output(session, i);
+      memcpy(answer, inlay_tensor_data(output), inlay_tensor_bytes(output));
+      answer += inlay_tensor_bytes(output);
+    }
+  }
+  return INLAY_OK;
+}
+
+static inlay_status record_variant(inlay_unit *unit, inlay_variant *variant, inlay_error *error) {
+  inlay_input_shape *shapes = INLAY_NEW(&unit->pool, inlay_input_shape, unit->inputs.count);
+  char *answers = inlay_pool_array(&unit->pool, unit->sample_count, unit->outputs.bytes);
+  if (!shapes || !answers) return inlay_fail_memory(error);
+  variant->answers = answers;
+  for (int i = 0; i < unit->inputs.count; i++) {
+    const inlay_shape *shape = &unit->inputs.tensors[i].form.shape;
+    shapes[i] = (inlay_input_shape){.index = i, .rank = shape->rank};
+    memcpy(shapes[i].shape, shape->dim, sizeof shape->dim);
+  }
+
+  inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
+  options.signature = unit->options.signature;
+  options.isa = inlay_host_isa(variant);
+  inlay_session *session = inlay_session_create(unit->model, &options, error);
+  if (!session) return error->status;
+  inlay_status status = inlay_session_resize(session, shapes, unit->inputs.count, error);
+  if (status == INLAY_OK) status = run_samples(unit, session, answers, error);
+  inlay_session_free(session);
+  return status;
+}
+
+inlay_status inlay_record_answers(inlay_unit *unit, inlay_error *error) {
+  const bool is_large = unit->inputs.bytes + unit->outputs.bytes > LARGE_BYTES;
+  unit->sample_count = is_large ? SAMPLES_IF_LARGE : SAMPLES;
+  char *samples = inlay_pool_array(&unit->pool, unit->sample_count, unit->inputs.bytes);
+  if (!samples) return inlay_fail_memory(error);
+  unit->samples = samples;
+
+  for (size_t attempt = 0; attempt < INLAY_COUNT(ranges); attempt++) {
+    uint64_t seed = 1;
+    char *to = samples;
+    for (int s = 0; s < unit->sample_count; s++)
+      for (int i = 0; i < unit->inputs.count; i++)
+        to = make_up_input(&unit->inputs.tensors[i], ranges[attempt], &seed, to);
+    inlay_status status = INLAY_OK;
+    for (int i = 0; i < unit->variant_count && status == INLAY_OK; i++)
+      status = record_variant(unit, &unit->variants[i], error);
+    if (status != INLAY_BAD_DATA) return status;
+  }
+  inlay_error_append(error,
+                     " (on all the inputs made up for the main program; compile without --main)");
+  return INLAY_BAD_DATA;
+}
