@@ -19,7 +19,7 @@ configure:
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 
 configure-tests:
-	@$(MAKE) configure PACKAGES="$(PACKAGES) libcmocka-dev" CMAKE_FLAGS="-DINLAY_TESTS=ON $(CMAKE_FLAGS)"
+	@$(MAKE) configure PACKAGES="$(PACKAGES) libcmocka-dev g++" CMAKE_FLAGS="-DINLAY_TESTS=ON $(CMAKE_FLAGS)"
 
 test: configure-tests
 	@$(COMPILE)
@@ -28,6 +28,8 @@ test: configure-tests
 demo: all
 	$(BUILD)/inlay run $(DEMO)
 	$(BUILD)/inlay bench $(DEMO)
+	$(BUILD)/inlay compile examples/inlining.tflite --name inlining --main --output $(BUILD)/demo
+	cd $(BUILD)/demo && $(CC) -O2 -march=native inlining_main.c inlining.c -lm -o check && ./check --time
 
 example-model: configure-tests
 	@$(COMPILE) --target make_inlining

@@ -4,7 +4,7 @@
 
 TEST(help_and_version) {
   expect_prints("inlay --version", "inlay " INLAY_VERSION "\n");
-  static const char *const names[] = {"run", "inspect", "bench"};
+  static const char *const names[] = {"run", "inspect", "bench", "compile"};
   for (int i = 0; i < COUNT(names); i++) {
     expect_contains(shell("inlay --help").out, names[i]);
     outcome help = shell(format("inlay %s --help", names[i]));
