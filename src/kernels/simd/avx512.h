@@ -18,7 +18,23 @@ KERNEL_INLINE vf vf_splat(float x) { return _mm512_set1_ps(x); }
 KERNEL_INLINE vf vf_load(const float *p) { return _mm512_loadu_ps(p); }
 KERNEL_INLINE vf vf_load_n(const float *p, int n) { return _mm512_maskz_loadu_ps(vm_first(n), p); }
 KERNEL_INLINE void vf_store(float *p, vf a) { _mm512_storeu_ps(p, a); }
-KERNEL_INLINE void vf_store_n(float *p, vf a, int n) { _mm512_mask_storeu_ps(p, vm_first(n), a); }
+
+/* A load that follows a masked store has to wait for it, so half a vector is stored plainly. */
+KERNEL_INLINE void vf_store_n(float *p, vf a, int n) {
+  if (n == 8)
+    _mm256_storeu_ps(p, _mm512_castps512_ps256(a));
+  else
+    _mm512_mask_storeu_ps(p, vm_first(n), a);
+}
+
+/* Where a CPU runs a whole vector as two halves, a half costs half as much. */
+#define HALF_LANES 8
+typedef __m256 vh;
+KERNEL_INLINE vh vh_load(const float *p) { return _mm256_loadu_ps(p); }
+KERNEL_INLINE vh vh_fma(vf a, vh b, vh c) {
+  return _mm256_fmadd_ps(_mm512_castps512_ps256(a), b, c);
+}
+KERNEL_INLINE vf vh_widen(vh a) { return _mm512_zextps256_ps512(a); }
 
 KERNEL_INLINE vf vf_add(vf a, vf b) { return _mm512_add_ps(a, b); }
 KERNEL_INLINE vf vf_sub(vf a, vf b) { return _mm512_sub_ps(a, b); }

@@ -4,6 +4,7 @@
  *   TILE_VECTORS          the widest matmul tile, which plan/target.c repeats for the planner
  *   TILE_ROWS(vectors)    the rows that fit the registers at that width
  *   vf, vi, vm            a vector of floats, of 32-bit integers, and a mask
+ *   vh, HALF_LANES        the first half of a vf, where that is cheaper; otherwise 0 lanes
  *   vf_load_n, vf_store_n the first n lanes, for n in 0..LANES; other lanes load as zeros
  *   vf_min, vf_max        a < b ? a : b and a > b ? a : b, so a NaN gives b
  *   vf_clamp              keeps a NaN
@@ -24,6 +25,18 @@
 #include "kernels/simd/neon.h"
 #else
 #include "kernels/simd/portable.h"
+#endif
+
+#ifndef HALF_LANES
+#ifdef KERNEL_FOR_WIDE
+#define HALF_LANES 8
+#else
+#define HALF_LANES 0
+#endif
+typedef vf vh;
+KERNEL_INLINE vh vh_load(const float *p) { return vf_load_n(p, HALF_LANES); }
+KERNEL_INLINE vh vh_fma(vf a, vh b, vh c) { return vf_fma(a, b, c); }
+KERNEL_INLINE vf vh_widen(vh a) { return a; }
 #endif
 
 KERNEL_INLINE vf vf_zero(void) { return vf_splat(0.0f); }
