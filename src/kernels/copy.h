@@ -29,6 +29,14 @@ typedef struct {
 } gather_params;
 DECLARE_KERNEL(gather);
 
+/* Buffers: a float matrix, a bool for each row; the rows whose bool is `wanted`, then for each row
+ * its place among those (or 0) as int32, and their number as int32. There is one item. Scratch
+ * holds an int32 for each row. */
+typedef struct {
+  int32_t rows, columns, row_stride, column_stride, wanted;
+} compact_params;
+DECLARE_KERNEL(compact);
+
 /* memcpy, without the call where the length is short. */
 KERNEL_INLINE void copy_run(char *to, const char *from, ptrdiff_t bytes) {
   if (bytes < 16 || bytes > 256) {

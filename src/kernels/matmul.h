@@ -41,8 +41,9 @@ typedef struct {
   float low, high;
 } product_layout;
 
-/* Buffers: a, packed, residual or NULL; c. An item of `matmul` is a block of rows of one matrix,
- * and an item of `matvec`, where there is one row, is a panel of one matrix. */
+/* Buffers: a, packed, residual or NULL, limit or NULL; c. An item of `matmul` is a block of rows of
+ * one matrix, and an item of `matvec`, where there is one row, is a panel of one matrix. The limit
+ * is an int32: `matmul` reads only that many rows, and makes the rest of `c` zeros. */
 typedef struct {
   product_layout product;
   int32_t rows, block_rows, blocks;

@@ -30,8 +30,8 @@ KERNEL_INLINE window_taps window_inside(const window_axis *axis, ptrdiff_t out) 
   return t;
 }
 
-/* Buffers: image, packed filter for each group, residual or NULL; output. An item is a band of
- * output rows. With `padded_width`, a band's input is first copied to scratch among zeros. */
+/* Buffers: image, packed filter for each group, residual or NULL, NULL; output. An item is a band
+ * of output rows. With `padded_width`, a band's input is first copied to scratch among zeros. */
 typedef struct {
   product_layout product;
   window_axis y, x;

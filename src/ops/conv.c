@@ -76,5 +76,5 @@ const inlay_op inlay_op_conv = {.name = "conv",
 inlay_value *inlay_conv(inlay_builder *b, inlay_value *x, inlay_value *filter, inlay_value *bias,
                         const inlay_window *axes) {
   inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false};
-  return INLAY_APPLY(b, inlay_op_conv, attrs, x, filter, bias, NULL);
+  return INLAY_APPLY(b, inlay_op_conv, attrs, x, filter, bias, NULL, NULL);
 }

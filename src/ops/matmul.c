@@ -106,7 +106,7 @@ const inlay_op inlay_op_matmul = {.name = "matmul",
 inlay_value *inlay_matmul(inlay_builder *b, inlay_value *x, inlay_value *weights, inlay_value *bias,
                           bool x_transposed, bool weights_transposed) {
   inlay_matmul_attrs attrs = {INLAY_UNBOUNDED, x_transposed, weights_transposed};
-  inlay_value *inputs[PRODUCT_INPUTS] = {x, weights, bias, NULL};
+  inlay_value *inputs[PRODUCT_INPUTS] = {x, weights, bias};
   if (inlay_count(x) && inlay_count(weights))
     return inlay_apply(b, &inlay_op_matmul, inputs, PRODUCT_INPUTS, &attrs, sizeof attrs);
   /* With nothing to sum, the result is the bias. The kernels need not know of this case. */

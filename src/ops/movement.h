@@ -52,4 +52,10 @@ extern const inlay_op inlay_op_gather;
 inlay_value *inlay_gather(inlay_builder *b, inlay_value *table, inlay_value *indices, int axis,
                           int batch_rank);
 
+/* Moves the rows of a float matrix whose bool in `mask` is `wanted` to its start; the rest of it is
+ * unspecified. Also gives each row's new place, or 0, and how many were kept, as int32. */
+enum { COMPACT_ROWS, COMPACT_PLACES, COMPACT_COUNT, COMPACT_OUTPUTS };
+void inlay_compact(inlay_builder *b, inlay_value *matrix, bool transposed, inlay_value *mask,
+                   bool wanted, inlay_value **outputs);
+
 #endif

@@ -5,7 +5,7 @@ enum { SMALL_WEIGHTS = 96 << 10, SMALL_BLOCK = 8 << 10, LARGE_BLOCK = 192 << 10 
 
 void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_form *result) {
   static const char *const roles[] = {"input", "filter", "bias", "residual"};
-  for (int i = 0; i < node->input_count; i++)
+  for (int i = 0; i < node->input_count && i < PRODUCT_LIMIT; i++)
     if (node->inputs[i]) inlay_expect_type(b, node->inputs[i], INLAY_FLOAT32, roles[i]);
   const inlay_value *bias = node->inputs[PRODUCT_BIAS];
   int64_t columns = result->shape.dim[result->shape.rank - 1];
@@ -47,11 +47,12 @@ void inlay_plan_product(inlay_planner *planner, const inlay_node *node, inlay_pl
   inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
   inlay_place places[] = {inlay_place_of(planner, node->inputs[PRODUCT_X]), packed,
                           inlay_place_of(planner, residual),
+                          inlay_place_of(planner, node->inputs[PRODUCT_LIMIT]),
                           inlay_place_of(planner, node->outputs[0])};
   static const char *const remarks[] = {NULL, "+clamp", "+residual", "+residual+clamp"};
   call.remark = remarks[(range->low > -INFINITY || range->high < INFINITY) + (residual ? 2 : 0)];
   call.places = places;
-  call.input_count = 3;
+  call.input_count = 4;
   call.output_count = 1;
   call.in_place = 1u << 2;
   inlay_plan_call(planner, &call);

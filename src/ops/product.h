@@ -6,9 +6,11 @@
 #include "kernels/matmul.h"
 #include "plan/planner.h"
 
-/* The inputs of a product. The bias has one number for each column of the result. The residual has
- * the result's shape, but may have fewer columns, and then ends in zeros. Both may be NULL. */
-enum { PRODUCT_X, PRODUCT_WEIGHTS, PRODUCT_BIAS, PRODUCT_RESIDUAL, PRODUCT_INPUTS };
+/* The inputs of a product, of which all but two may be NULL. The bias has one number for each
+ * column of the result. The residual has the result's shape, but may have fewer columns, and then
+ * ends in zeros. The limit, for a matmul of one matrix, is an int32: later rows are not wanted, and
+ * their results may be any that x could give, or zeros. */
+enum { PRODUCT_X, PRODUCT_WEIGHTS, PRODUCT_BIAS, PRODUCT_RESIDUAL, PRODUCT_LIMIT, PRODUCT_INPUTS };
 
 /* x is [..., rows, depth] and the weights are [..., depth, columns], unless they are transposed.
  * The leading axes broadcast. */
@@ -33,7 +35,8 @@ product_layout inlay_product_layout(const inlay_node *node, int64_t depth, int64
 inlay_place inlay_pack_weights(inlay_planner *planner, const inlay_node *node, pack_params p,
                                int64_t matrices);
 
-/* Adds the call of a kernel whose buffers are x, packed weights, the residual and the result. */
+/* Adds the call of a kernel whose buffers are x, packed weights, the residual, the limit and the
+ * result. */
 void inlay_plan_product(inlay_planner *planner, const inlay_node *node, inlay_place packed,
                         inlay_call call);
 

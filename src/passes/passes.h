@@ -31,6 +31,7 @@ inlay_value *inlay_operand_of(const inlay_node *node, int function, int which);
 extern const inlay_rule inlay_epilogue_rules[];
 extern const inlay_rule inlay_prologue_rules[];
 extern const inlay_rule inlay_table_rules[];
+extern const inlay_rule inlay_mask_rules[];
 extern const inlay_rule inlay_map_rules[];
 void inlay_batch_features(inlay_builder *b);
 

@@ -10,6 +10,7 @@ static const struct {
     {"folding tables", inlay_table_rules, NULL},
     {"batching features", NULL, inlay_batch_features},
     {"fusing prologues", inlay_prologue_rules, NULL},
+    {"skipping masked rows", inlay_mask_rules, NULL},
     {"fusing maps", inlay_map_rules, NULL},
 };
 

@@ -37,7 +37,7 @@ KERNEL_INLINE int conv_kernel(const conv_params *p, void *const *buffers, void *
           panel_cursor at = panel_at(
               g, panel, in + row * p->y.stride * line + group * (p->channels / p->groups), packed,
               g->residual_columns ? (const float *)buffers[2] + pixel * g->residual_columns : NULL,
-              (float *)buffers[3] + pixel * g->c_stride + group * g->panels.columns);
+              (float *)buffers[4] + pixel * g->c_stride + group * g->panels.columns);
           tiles_run(g, &at, p->x.out);
         }
       }

@@ -7,9 +7,15 @@ KERNEL_INLINE int matmul_kernel(const matmul_params *p, void *const *buffers, vo
   for (ptrdiff_t item = begin; item < end; item++) {
     ptrdiff_t row = item % p->blocks * p->block_rows;
     matmul_rows m = matmul_rows_at(p, buffers, item / p->blocks, row);
-    for (ptrdiff_t panel = 0; panel < g->panels.panels; panel++) {
+    ptrdiff_t rows = smaller(p->block_rows, p->rows - row);
+    if (buffers[3]) {
+      ptrdiff_t wanted = larger(0, smaller(rows, *(const int32_t *)buffers[3] - row));
+      memset(m.c + wanted * g->c_stride, 0, (rows - wanted) * g->c_stride * sizeof(float));
+      rows = wanted;
+    }
+    for (ptrdiff_t panel = 0; rows && panel < g->panels.panels; panel++) {
       panel_cursor at = panel_at(g, panel, m.a, m.packed, m.residual, m.c);
-      tiles_run(g, &at, smaller(p->block_rows, p->rows - row));
+      tiles_run(g, &at, rows);
     }
   }
   return FAULT_NONE;

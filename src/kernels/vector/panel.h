@@ -46,7 +46,7 @@ KERNEL_INLINE matmul_rows matmul_rows_at(const matmul_params *p, void *const *bu
       (const float *)buffers[0] + a * p->rows * g->panels.depth + row * g->row_stride,
       (const float *)buffers[1] + weights * packed_floats(&g->panels),
       g->residual_columns ? (const float *)buffers[2] + c_row * g->residual_columns : NULL,
-      (float *)buffers[3] + c_row * g->c_stride};
+      (float *)buffers[4] + c_row * g->c_stride};
   return m;
 }
 
