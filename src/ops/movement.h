@@ -9,6 +9,9 @@ extern const inlay_op inlay_op_reshape;
 inlay_value *inlay_reshape(inlay_builder *b, inlay_value *x, inlay_shape shape);
 inlay_value *inlay_before_reshapes(inlay_value *x);
 
+/* Makes one axis of axes [first, end), or a new one of size 1 if there are none. */
+inlay_value *inlay_merge(inlay_builder *b, inlay_value *x, int first, int end);
+
 /* Element [i, j, ...] of a view is element start + i * stride[0] + j * stride[1] ... of its input.
  * One that is contiguous costs nothing. */
 typedef struct inlay_view {

@@ -33,6 +33,14 @@ inlay_value *inlay_reshape(inlay_builder *b, inlay_value *x, inlay_shape shape) 
   return inlay_shape_equal(&x->form.shape, &shape) ? x : INLAY_APPLY(b, inlay_op_reshape, shape, x);
 }
 
+inlay_value *inlay_merge(inlay_builder *b, inlay_value *x, int first, int end) {
+  if (!inlay_ok(b)) return &b->failed;
+  inlay_shape shape = x->form.shape;
+  for (int axis = first; axis < end; axis++) inlay_shape_remove(&shape, first);
+  inlay_add_axis(b, &shape, first, inlay_shape_span(&x->form.shape, first, end));
+  return inlay_reshape(b, x, shape);
+}
+
 static bool is_contiguous(inlay_view view) {
   inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
   return view.shape.rank == 0 || (view.shape.rank == 1 && view.stride[0] == 1);

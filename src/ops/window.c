@@ -19,18 +19,24 @@ void inlay_pad_same(inlay_window *window, int64_t size) {
   window->after = total - total / 2;
 }
 
+bool inlay_expect_window(inlay_builder *b, const inlay_window *window) {
+  return inlay_expect_shape(
+      b, is_valid(window),
+      "the window's size, stride and dilation must be positive, and within 32 bits");
+}
+
+int64_t inlay_window_positions(const inlay_window *w, int64_t size) {
+  return inlay_max(size + w->before + w->after - span_of(w) + w->stride, 0) / w->stride;
+}
+
 bool inlay_infer_window(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_window_attrs *attrs = node->attrs;
   if (!inlay_expect_rank(b, node->inputs[0], 4, "image")) return false;
   *output = (inlay_form){.type = node->inputs[0]->form.type, .shape = node->inputs[0]->form.shape};
   for (int axis = 0; axis < 2; axis++) {
     const inlay_window *w = &attrs->axes[axis];
-    if (!inlay_expect_shape(
-            b, is_valid(w),
-            "the window's size, stride and dilation must be positive, and within 32 bits"))
-      return false;
-    int64_t *size = &output->shape.dim[axis + 1];
-    *size = inlay_max(*size + w->before + w->after - span_of(w) + w->stride, 0) / w->stride;
+    if (!inlay_expect_window(b, w)) return false;
+    output->shape.dim[axis + 1] = inlay_window_positions(w, output->shape.dim[axis + 1]);
   }
   return true;
 }

@@ -13,6 +13,10 @@ typedef struct inlay_window {
 /* Sets the padding to what TensorFlow calls SAME, for an axis of this size. */
 void inlay_pad_same(inlay_window *window, int64_t size);
 
+/* Whether a window is valid, and then how many places it has on an axis of this size. */
+bool inlay_expect_window(inlay_builder *b, const inlay_window *window);
+int64_t inlay_window_positions(const inlay_window *w, int64_t size);
+
 typedef struct inlay_window_attrs {
   inlay_range range;
   inlay_window axes[2];

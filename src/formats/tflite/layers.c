@@ -1,5 +1,6 @@
 /* Builtins with weights or windows. */
 #include "formats/tflite/rows.h"
+#include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"
 #include "ops/window.h"
@@ -8,22 +9,26 @@
 enum { WINDOW_PADDING, WINDOW_STRIDE_X, WINDOW_STRIDE_Y };
 enum { PADDING_SAME, PADDING_VALID };
 
-/* `dilation_slot` holds the one for x, and the next the one for y. Pools have none. */
-static bool read_window(const tflite_op *op, int64_t height, int64_t width, int dilation_slot,
-                        inlay_window *axes) {
+void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t size) {
   int padding = fb_byte(op->options, WINDOW_PADDING);
   if (padding != PADDING_SAME && padding != PADDING_VALID)
     inlay_refuse(op->b, INLAY_BAD_MODEL,
                  "padding %d is neither SAME nor VALID; convert the model again", padding);
+  if (padding == PADDING_SAME) inlay_pad_same(window, size);
+}
+
+/* `dilation_slot` holds the one for x, and the next the one for y. Pools have none. */
+static bool read_window(const tflite_op *op, int64_t height, int64_t width, int dilation_slot,
+                        inlay_window *axes) {
   if (!inlay_expect_rank(op->b, op->in[0], 4, "image")) return false;
   for (int axis = 0; axis < 2; axis++) {
     axes[axis] = (inlay_window){
         .taps = axis ? width : height,
         .stride = fb_int(op->options, axis ? WINDOW_STRIDE_X : WINDOW_STRIDE_Y),
         .dilation = dilation_slot ? inlay_fb_integer(op->options, dilation_slot + !axis, 4, 1) : 1};
-    if (padding == PADDING_SAME) inlay_pad_same(&axes[axis], inlay_dim(op->in[0], axis + 1));
+    inlay_tflite_pad_window(op, &axes[axis], inlay_dim(op->in[0], axis + 1));
   }
-  return true;
+  return inlay_ok(op->b);
 }
 
 static inlay_value *convolve(const tflite_op *op) {
@@ -39,13 +44,24 @@ static inlay_value *convolve(const tflite_op *op) {
       (depthwise ? inlay_depthwise : inlay_conv)(op->b, op->in[0], filter, bias, axes));
 }
 
+enum { POOL_WIDTH = 3, POOL_HEIGHT, POOL_ACTIVATION };
+
 static inlay_value *pool(const tflite_op *op) {
-  enum { POOL_WIDTH = 3, POOL_HEIGHT, POOL_ACTIVATION };
   inlay_window axes[2];
   if (!read_window(op, fb_int(op->options, POOL_HEIGHT), fb_int(op->options, POOL_WIDTH), 0, axes))
     return &op->b->failed;
   return inlay_tflite_activate(op, POOL_ACTIVATION,
                                inlay_pool_image(op->b, op->in[0], axes, op->variant));
+}
+
+static inlay_value *l2_pool(const tflite_op *op) {
+  inlay_window axes[2];
+  if (!read_window(op, fb_int(op->options, POOL_HEIGHT), fb_int(op->options, POOL_WIDTH), 0, axes))
+    return &op->b->failed;
+  inlay_value *squares = inlay_binary(op->b, FN_MUL, op->in[0], op->in[0]);
+  return inlay_tflite_activate(
+      op, POOL_ACTIVATION,
+      inlay_unary(op->b, FN_SQRT, inlay_pool_image(op->b, squares, axes, true)));
 }
 
 static inlay_value *fully_connected(const tflite_op *op) {
@@ -83,6 +99,7 @@ const tflite_row inlay_tflite_layer_rows[] = {
     {"CONV_2D", convolve, false, 1, 2, 1, 1, 0},
     {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, 0},
     {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, 0},
+    {"L2_POOL_2D", l2_pool, 0, 5, 1, 0, 1, 0},
     {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, 0},
     {0},
 };

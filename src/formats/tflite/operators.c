@@ -10,8 +10,9 @@ enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, 
 enum { BUILTIN_CUSTOM = 32 };
 
 static const tflite_row *const families[] = {
-    inlay_tflite_elementwise_rows, inlay_tflite_layer_rows, inlay_tflite_reduction_rows,
-    inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
+    inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
+    inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
+    inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
 };
 
 typedef struct tflite_code {

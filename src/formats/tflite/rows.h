@@ -5,6 +5,9 @@
 
 #include "formats/tflite/flatbuffer.h"
 #include "graph/program.h"
+#include "ops/movement.h"
+#include "ops/resize.h"
+#include "ops/window.h"
 
 typedef struct tflite_op {
   inlay_builder *b;
@@ -33,14 +36,30 @@ typedef struct tflite_row {
 } tflite_row;
 
 /* Each list ends in a zeroed row. */
+extern const tflite_row inlay_tflite_convolution_rows[];
 extern const tflite_row inlay_tflite_elementwise_rows[];
+extern const tflite_row inlay_tflite_image_rows[];
+extern const tflite_row inlay_tflite_index_rows[];
 extern const tflite_row inlay_tflite_layer_rows[];
+extern const tflite_row inlay_tflite_pattern_rows[];
 extern const tflite_row inlay_tflite_reduction_rows[];
 extern const tflite_row inlay_tflite_shape_rows[];
 extern const tflite_row inlay_tflite_slice_rows[];
 
 /* The name of a builtin code, or NULL if it is newer than this reader. */
 const char *inlay_tflite_builtin_name(int code);
+
+/* Reads input `index` as the padding before and after each of `count` axes, from `first` on. */
+inlay_padding inlay_tflite_padding(const tflite_op *op, int index, int first, int count);
+
+/* Sets the padding that the options name, for an axis of this size. */
+void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t size);
+
+/* The windows of a TRANSPOSE_CONV, and the shape of its result. */
+bool inlay_tflite_transposed_window(const tflite_op *op, inlay_window *axes, inlay_shape *shape);
+
+/* The size in input 1, and the two flags that start at `slot` of the options. */
+inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);
 
 /* Applies the fused activation that `slot` of the options names. */
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x);

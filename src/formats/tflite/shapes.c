@@ -1,5 +1,6 @@
 /* Builtins that reshape, join, repeat or make tensors. */
 #include "formats/tflite/rows.h"
+#include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 
@@ -74,34 +75,29 @@ static inlay_value *pack(const tflite_op *op) {
   return join(op, fb_int(op->options, 1));
 }
 
-/* Reads an input that has `each` numbers for every axis of the first. */
-static bool read_per_axis(const tflite_op *op, int64_t *numbers, int each) {
-  int wanted = each * inlay_rank(op->in[0]),
-      count = inlay_known_integers(op->site, 1, numbers, wanted);
+/* Reads an input that has a number for every axis of the first. */
+static bool read_per_axis(const tflite_op *op, int64_t *numbers) {
+  int wanted = inlay_rank(op->in[0]), count = inlay_known_integers(op->site, 1, numbers, wanted);
   return inlay_expect_shape(op->b, count == wanted, "input 1 has %d numbers, but needs %d", count,
                             wanted);
 }
 
 static inlay_value *transpose(const tflite_op *op) {
   int64_t order[INLAY_MAX_RANK];
-  return read_per_axis(op, order, 1) ? inlay_transpose(op->b, op->in[0], order) : &op->b->failed;
+  return read_per_axis(op, order) ? inlay_transpose(op->b, op->in[0], order) : &op->b->failed;
 }
 
 static inlay_value *tile(const tflite_op *op) {
   int64_t times[INLAY_MAX_RANK];
   inlay_value *x = op->in[0];
-  if (!read_per_axis(op, times, 1)) return &op->b->failed;
+  if (!read_per_axis(op, times)) return &op->b->failed;
   for (int axis = inlay_rank(x) - 1; axis >= 0 && inlay_ok(op->b); axis--)
     if (times[axis] != 1) x = inlay_tile(op->b, x, axis, times[axis]);
   return x;
 }
 
 static inlay_value *pad(const tflite_op *op) {
-  int64_t pairs[INLAY_MAX_RANK][2];
-  inlay_padding padding = {0};
-  if (!read_per_axis(op, (int64_t *)pairs, 2)) return &op->b->failed;
-  for (int axis = 0; axis < inlay_rank(op->in[0]); axis++)
-    padding.before[axis] = pairs[axis][0], padding.after[axis] = pairs[axis][1];
+  inlay_padding padding = inlay_tflite_padding(op, 1, 0, inlay_rank(op->in[0]));
   inlay_value *filler = inlay_optional_input(op->site, 2);
   return inlay_pad(op->b, op->in[0], filler ? filler : inlay_number(op->b, op->in[0]->form.type, 0),
                    padding);
@@ -133,16 +129,14 @@ static inlay_value *one_hot(const tflite_op *op) {
   inlay_builder *b = op->b;
   int axis = inlay_axis(b, fb_int(op->options, 0), inlay_rank(op->in[0]) + 1);
   inlay_value *indices = with_new_axis(b, op->in[0], axis);
-  inlay_form form = {.type = INLAY_INT32, .shape = indices->form.shape};
-  for (int i = 0; i < form.shape.rank; i++)
-    form.shape.dim[i] = i == axis ? inlay_known_integer(op->site, 1) : 1;
-  int32_t *classes =
-      inlay_expect_form(b, &form) ? inlay_scratch(b, form.shape.dim[axis], sizeof *classes) : NULL;
-  for (int32_t i = 0; classes && i < form.shape.dim[axis]; i++) classes[i] = i;
+  inlay_shape shape = indices->form.shape;
+  for (int i = 0; i < shape.rank; i++)
+    shape.dim[i] = i == axis ? inlay_known_integer(op->site, 1) : 1;
+  inlay_value *classes = inlay_reshape(b, inlay_positions(b, shape.dim[axis]), shape);
   /* Floats hold these exactly, and let the comparison use the vector kernel. */
-  inlay_type type = form.shape.dim[axis] <= 1 << 24 ? INLAY_FLOAT32 : INLAY_INT64;
-  inlay_value *hot = inlay_binary(b, FN_EQUAL, inlay_cast(b, indices, type),
-                                  inlay_cast(b, inlay_constant_at(b, form, classes), type));
+  inlay_type type = shape.dim[axis] <= 1 << 24 ? INLAY_FLOAT32 : INLAY_INT64;
+  inlay_value *hot =
+      inlay_binary(b, FN_EQUAL, inlay_cast(b, indices, type), inlay_cast(b, classes, type));
   return inlay_select(b, hot, inlay_reshape(b, op->in[2], INLAY_SCALAR),
                       inlay_reshape(b, op->in[3], INLAY_SCALAR));
 }

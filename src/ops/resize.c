@@ -1,0 +1,66 @@
+#include "ops/resize.h"
+
+#include "ops/indexing.h"
+#include "ops/movement.h"
+#include "plan/planner.h"
+
+bool inlay_infer_resize(inlay_builder *b, const inlay_value *x, const inlay_resizing *resizing,
+                        inlay_form *output) {
+  if (!inlay_expect_rank(b, x, 4, "image")) return false;
+  *output = x->form;
+  for (int axis = 0; axis < 2; axis++) {
+    output->shape.dim[axis + 1] = resizing->size[axis];
+    inlay_expect_shape(b, resizing->size[axis] > 0 && inlay_dim(x, axis + 1) > 0,
+                       "an image's height and width must be positive, before and after resizing");
+  }
+  return inlay_expect_form(b, output);
+}
+
+resize_axis inlay_resize_axis(const inlay_value *x, const inlay_resizing *resizing, int axis) {
+  int64_t size = inlay_dim(x, axis + 1), out = resizing->size[axis];
+  int ends = resizing->align_corners && out > 1;
+  return (resize_axis){size, out, (float)(size - ends) / (float)(out - ends),
+                       resizing->half_pixel_centers ? 0.5f : 0};
+}
+
+static void bilinear_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  inlay_expect_type(b, node->inputs[0], INLAY_FLOAT32, "image");
+  inlay_infer_resize(b, node->inputs[0], node->attrs, output);
+}
+
+static void bilinear_lower(inlay_planner *planner, const inlay_node *node) {
+  const inlay_value *x = node->inputs[0];
+  bilinear_params p = {inlay_resize_axis(x, node->attrs, 0), inlay_resize_axis(x, node->attrs, 1),
+                       inlay_dim(x, 3)};
+  size_t line = (size_t)p.x.out * p.channels + inlay_plan_target(planner).lanes;
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_bilinear, &p, inlay_dim(x, 0) * p.y.out,
+                               .scratch_bytes = 2 * line * sizeof(float)});
+}
+
+static const inlay_op bilinear_op = {
+    .name = "bilinear", .infer = bilinear_infer, .lower = bilinear_lower};
+
+inlay_value *inlay_resize_bilinear(inlay_builder *b, inlay_value *x, inlay_resizing resizing) {
+  return INLAY_APPLY(b, bilinear_op, resizing, x);
+}
+
+static inlay_value *nearest_along(inlay_builder *b, inlay_value *x, const inlay_resizing *resizing,
+                                  int axis) {
+  resize_axis a = inlay_resize_axis(x, resizing, axis);
+  inlay_value *indices;
+  int32_t *nearest = inlay_new_indices(b, a.out, &indices);
+  for (int32_t i = 0; nearest && i < a.out; i++) {
+    float at = ((float)i + a.shift) * a.scale;
+    nearest[i] = inlay_min((int64_t)(resizing->align_corners ? roundf(at) : at), a.size - 1);
+  }
+  return inlay_gather(b, x, indices, axis + 1, 0);
+}
+
+inlay_value *inlay_resize_nearest(inlay_builder *b, inlay_value *x, inlay_resizing resizing) {
+  inlay_form output;
+  if (!inlay_infer_resize(b, x, &resizing, &output)) return &b->failed;
+  /* Whole rows are cheap to copy, so x is resized while there are fewest of them. */
+  int first = resizing.size[0] > inlay_dim(x, 1);
+  return nearest_along(b, nearest_along(b, x, &resizing, first), &resizing, !first);
+}
