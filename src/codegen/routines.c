@@ -6,7 +6,7 @@
 /* Past this much work a step's overhead is lost in its loops. */
 enum { SMALL_WORK = 1 << 16 };
 
-/* Each costs the C compiler about a tenth of a second. */
+/* Each costs the C compiler up to half a second. */
 enum { MAX_SPECIALIZED = 48 };
 
 static uint64_t work_of(const inlay_step *step) {

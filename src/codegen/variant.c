@@ -44,11 +44,11 @@ static void print_params(inlay_printer *out, const inlay_step *step) {
   inlay_print(out, "}};\n");
 }
 
+/* Inlining these gains nothing, and makes a long list of steps very slow to compile. */
 static void print_routine(inlay_printer *out, const inlay_variant *variant, int index) {
   const inlay_routine *routine = &variant->routines.items[index];
   const inlay_step *step = routine->step;
-  inlay_print(out, "%s int @_%s_routine%d(", routine->specialized ? "static" : "KERNEL_OUTLINE",
-              isa_of(variant), index);
+  inlay_print(out, "KERNEL_OUTLINE int @_%s_routine%d(", isa_of(variant), index);
   for (int i = 0; i < step->operand_count; i++)
     if (step->operands[i].region != INLAY_ABSENT) inlay_print(out, "void *b%d, ", i);
   inlay_print(out, "void *scratch) {\n");
