@@ -11,21 +11,25 @@
 typedef struct {
   int32_t depth, columns;
   int32_t panels, vectors, wider;
+  int32_t lanes; /* In a vector: LANES of the kernel that reads them, or for `matvec` HALF_LANES. */
 } panel_layout;
 
-/* The vectors that come before panel `index`. */
+/* The first column of panel `index`. */
 KERNEL_INLINE ptrdiff_t panel_start(const panel_layout *layout, ptrdiff_t index) {
-  return index * layout->vectors + smaller(index, layout->wider);
+  return (index * layout->vectors + smaller(index, layout->wider)) * layout->lanes;
 }
 
 KERNEL_INLINE int panel_vectors(const panel_layout *layout, ptrdiff_t index) {
   return layout->vectors + (index < layout->wider);
 }
 
+KERNEL_INLINE ptrdiff_t packed_floats(const panel_layout *layout) {
+  return panel_start(layout, layout->panels) * ((ptrdiff_t)layout->depth + 1);
+}
+
 /* Buffers: weights, bias or NULL; packed. An item is one panel of one matrix. */
 typedef struct {
   panel_layout panels;
-  int32_t lanes;       /* Of the kernel that will read them: a multiple of the packer's own. */
   int32_t transposed;  /* The weights are [columns][depth]. */
   int32_t bias_stride; /* From one matrix to the next. */
 } pack_params;

@@ -48,6 +48,10 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
   int64_t results = inlay_count(node->outputs[0]), columns = inlay_dim(node->outputs[0], -1);
   if (!results) return;
   bool one_row = p.rows == 1;
+  /* One row reads each weight once, so padding costs as much as weights do. */
+  int half = target.half_lanes;
+  if (one_row && columns <= (int64_t)MATVEC_VECTORS * half && inlay_divide_up(columns, half) % 2)
+    target.lanes = half;
   p.product = inlay_product_layout(node, depth, columns, target.lanes,
                                    one_row ? MATVEC_VECTORS : target.tile_vectors);
   p.product.row_stride = x_transposed ? 1 : depth;

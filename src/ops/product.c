@@ -21,24 +21,23 @@ product_layout inlay_product_layout(const inlay_node *node, int64_t depth, int64
   const inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
   int64_t vectors = inlay_divide_up(columns, lanes),
           panels = inlay_divide_up(vectors, most_vectors);
-  return (product_layout){.panels = {depth, columns, panels, vectors / panels, vectors % panels},
-                          .depth_stride = 1,
-                          .run = depth,
-                          .runs = {1, 1},
-                          .c_stride = inlay_dim(node->outputs[0], -1),
-                          .residual_columns = residual ? inlay_dim(residual, -1) : 0,
-                          .low = range->low,
-                          .high = range->high};
+  return (product_layout){
+      .panels = {depth, columns, panels, vectors / panels, vectors % panels, lanes},
+      .depth_stride = 1,
+      .run = depth,
+      .runs = {1, 1},
+      .c_stride = inlay_dim(node->outputs[0], -1),
+      .residual_columns = residual ? inlay_dim(residual, -1) : 0,
+      .low = range->low,
+      .high = range->high};
 }
 
 inlay_place inlay_pack_weights(inlay_planner *planner, const inlay_node *node, pack_params p,
                                int64_t matrices) {
-  p.lanes = inlay_plan_target(planner).lanes;
-  size_t floats = panel_start(&p.panels, p.panels.panels) * p.lanes * (p.panels.depth + (size_t)1);
   inlay_place inputs[] = {inlay_place_of(planner, node->inputs[PRODUCT_WEIGHTS]),
                           inlay_place_of(planner, node->inputs[PRODUCT_BIAS])};
   inlay_call call = {&inlay_kernel_pack, &p, matrices * p.panels.panels, inputs, .input_count = 2};
-  return inlay_plan_derive(planner, &call, matrices * floats * sizeof(float));
+  return inlay_plan_derive(planner, &call, matrices * packed_floats(&p.panels) * sizeof(float));
 }
 
 void inlay_plan_product(inlay_planner *planner, const inlay_node *node, inlay_place packed,

@@ -9,7 +9,7 @@
 /* What kernels for an instruction set expect of their data. */
 typedef struct inlay_target {
   inlay_isa isa;
-  int lanes, tile_vectors;
+  int lanes, tile_vectors, half_lanes;
 } inlay_target;
 
 inlay_target inlay_target_of(inlay_isa isa);

@@ -1,37 +1,67 @@
 #include "kernels/vector/panel.h"
 
-/* `vectors` must be a constant. A narrow panel keeps several sets of sums, taken in turn along the
- * depth, because one set alone would wait on the latency of each multiply-add. */
-KERNEL_INLINE void matvec_panel(int vectors, const product_layout *g, const panel_cursor *at) {
-  const int sets = vectors > 4 ? 1 : vectors > 2 ? 2 : 4;
-  const ptrdiff_t depth = g->panels.depth;
-  const float *w = at->panel;
-  vf sums[4][MATVEC_VECTORS];
-  UNROLL for (int s = 0; s < sets; s++) UNROLL for (int j = 0; j < vectors; j++) sums[s][j] =
-      s ? vf_zero() : vf_load(w + j * LANES);
-  ptrdiff_t k = 0;
-  for (; k + sets <= depth; k += sets) {
-    UNROLL for (int s = 0; s < sets; s++) {
-      vf value = vf_splat(at->a[k + s]);
-      w += vectors * LANES;
-      UNROLL for (int j = 0; j < vectors; j++) sums[s][j] =
-          vf_fma(value, vf_load(w + j * LANES), sums[s][j]);
+typedef struct {
+  vf whole[MATVEC_VECTORS];
+  vh half[MATVEC_VECTORS];
+} matvec_sums;
+
+KERNEL_INLINE void matvec_add(int vectors, int half, matvec_sums *sums, float a, const float *w) {
+  const vf value = vf_splat(a);
+  UNROLL for (int j = 0; j < vectors; j++) {
+    if (half)
+      sums->half[j] = vh_fma(value, vh_load(w + j * HALF_LANES), sums->half[j]);
+    else
+      sums->whole[j] = vf_fma(value, vf_load(w + j * LANES), sums->whole[j]);
+  }
+}
+
+/* `vectors` and `half` must be constants. A narrow panel keeps several sets of sums, taken in turn
+ * along the depth, because one set alone would wait on the latency of each multiply-add. */
+KERNEL_INLINE void matvec_panel(int vectors, int half, const product_layout *g,
+                                const panel_cursor *at) {
+  static const float zeros[LANES] = {0};
+  const int sets = vectors > 6 ? 1 : vectors > 3 ? 2 : 4, lanes = half ? HALF_LANES : LANES;
+  const ptrdiff_t depth = g->panels.depth, width = (ptrdiff_t)vectors * lanes;
+  matvec_sums sums[4];
+  UNROLL for (int s = 0; s < sets; s++) {
+    UNROLL for (int j = 0; j < vectors; j++) {
+      sums[s].whole[j] = s || half ? vf_zero() : vf_load(at->panel + j * LANES);
+      sums[s].half[j] = vh_load(s || !half ? zeros : at->panel + j * HALF_LANES);
     }
   }
-  for (; sets > 1 && k < depth; k++) {
-    vf value = vf_splat(at->a[k]);
-    w += vectors * LANES;
-    UNROLL for (int j = 0; j < vectors; j++) sums[0][j] =
-        vf_fma(value, vf_load(w + j * LANES), sums[0][j]);
-  }
+  const float *w = at->panel + width;
+  ptrdiff_t k = 0;
+  for (; k + sets <= depth; k += sets)
+    UNROLL for (int s = 0; s < sets; s++, w += width)
+        matvec_add(vectors, half, &sums[s], at->a[k + s], w);
+  for (; sets > 1 && k < depth; k++, w += width) matvec_add(vectors, half, &sums[0], at->a[k], w);
+
   const vf low = vf_splat(g->low), high = vf_splat(g->high);
   UNROLL for (int j = 0; j < vectors; j++) {
-    vf sum = sets > 1 ? vf_add(sums[0][j], sums[1][j]) : sums[0][j];
-    if (sets > 2) sum = vf_add(sum, vf_add(sums[2][j], sums[3][j]));
-    if (at->residual && at->residual_columns > j * LANES)
-      sum = vf_add(sum, vf_load_up_to(at->residual + j * LANES, at->residual_columns - j * LANES));
-    vf_store_up_to(at->c + j * LANES, vf_clamp(sum, low, high),
-                   j + 1 < vectors ? LANES : at->columns - j * LANES);
+    vf set[4];
+    UNROLL for (int s = 0; s < sets; s++) set[s] =
+        half ? vh_widen(sums[s].half[j]) : sums[s].whole[j];
+    vf sum = sets > 1 ? vf_add(set[0], set[1]) : set[0];
+    if (sets > 2) sum = vf_add(sum, vf_add(set[2], set[3]));
+    const ptrdiff_t column = (ptrdiff_t)j * lanes;
+    if (at->residual && at->residual_columns > column)
+      sum = vf_add(
+          sum, vf_load_up_to(at->residual + column, smaller(lanes, at->residual_columns - column)));
+    vf_store_up_to(at->c + column, vf_clamp(sum, low, high),
+                   j + 1 < vectors ? lanes : smaller(lanes, at->columns - column));
+  }
+}
+
+KERNEL_INLINE void matvec_of_width(int half, const product_layout *g, const panel_cursor *at) {
+  switch (at->vectors) {
+    case 1: matvec_panel(1, half, g, at); break;
+    case 2: matvec_panel(2, half, g, at); break;
+    case 3: matvec_panel(3, half, g, at); break;
+    case 4: matvec_panel(4, half, g, at); break;
+    case 5: matvec_panel(5, half, g, at); break;
+    case 6: matvec_panel(6, half, g, at); break;
+    case 7: matvec_panel(7, half, g, at); break;
+    default: matvec_panel(8, half, g, at); break;
   }
 }
 
@@ -43,16 +73,10 @@ KERNEL_INLINE int matvec_kernel(const matmul_params *p, void *const *buffers, vo
     ptrdiff_t matrix = p->batch_rank ? item / g->panels.panels : 0;
     matmul_rows m = matmul_rows_at(p, buffers, matrix, 0);
     panel_cursor at = panel_at(g, item - matrix * g->panels.panels, m.a, m.packed, m.residual, m.c);
-    switch (at.vectors) {
-      case 1: matvec_panel(1, g, &at); break;
-      case 2: matvec_panel(2, g, &at); break;
-      case 3: matvec_panel(3, g, &at); break;
-      case 4: matvec_panel(4, g, &at); break;
-      case 5: matvec_panel(5, g, &at); break;
-      case 6: matvec_panel(6, g, &at); break;
-      case 7: matvec_panel(7, g, &at); break;
-      default: matvec_panel(8, g, &at); break;
-    }
+    if (HALF_LANES && g->panels.lanes == HALF_LANES)
+      matvec_of_width(1, g, &at);
+    else
+      matvec_of_width(0, g, &at);
   }
   return FAULT_NONE;
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* `a`, `residual` and `c` point at the start of a row. */
 KERNEL_INLINE panel_cursor panel_at(const product_layout *g, ptrdiff_t panel, const float *a,
                                     const float *packed, const float *residual, float *c) {
-  ptrdiff_t column = panel_start(&g->panels, panel) * LANES;
+  ptrdiff_t column = panel_start(&g->panels, panel);
   panel_cursor at = {a,
                      packed + column * (g->panels.depth + 1),
                      residual && column < g->residual_columns ? residual + column : NULL,
@@ -24,10 +24,6 @@ KERNEL_INLINE panel_cursor panel_at(const product_layout *g, ptrdiff_t panel, co
                      g->panels.columns - column,
                      g->residual_columns - column};
   return at;
-}
-
-KERNEL_INLINE ptrdiff_t packed_floats(const panel_layout *layout) {
-  return panel_start(layout, layout->panels) * LANES * (layout->depth + 1);
 }
 
 typedef struct {
