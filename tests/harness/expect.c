@@ -78,6 +78,7 @@ static void **copy_outputs(const inlay_session *session, const subgraph *g) {
 
 static void expect_same_bits(inlay_session *session, const subgraph *g, void **first,
                              const char *why, const char *role) {
+  inlay_session_reset(session);
   run(session);
   for (int i = 0; i < g->output_count; i++) {
     size_t bytes = bytes_of(&g->outputs[i]);

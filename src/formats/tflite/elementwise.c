@@ -4,21 +4,30 @@
 #include "ops/movement.h"
 #include "ops/search.h"
 
-enum { NO_ACTIVATION, RELU, RELU_N1_TO_1, RELU6, TANH, RELU_0_TO_1 = -1 };
+enum { NO_ACTIVATION, RELU, RELU_N1_TO_1, RELU6, RELU_0_TO_1 = -1 };
+
+static inlay_range range_of(inlay_builder *b, int activation) {
+  switch (activation) {
+    case NO_ACTIVATION: break;
+    case RELU: return (inlay_range){0, INFINITY};
+    case RELU_N1_TO_1: return (inlay_range){-1, 1};
+    case RELU6: return (inlay_range){0, 6};
+    case RELU_0_TO_1: return (inlay_range){0, 1};
+    default:
+      inlay_refuse(b, INLAY_UNSUPPORTED,
+                   "fused activation %d is not supported; make it an op of its own", activation);
+  }
+  return INLAY_UNBOUNDED;
+}
 
 static inlay_value *activate(inlay_builder *b, int activation, inlay_value *x) {
-  switch (activation) {
-    case NO_ACTIVATION: return x;
-    case RELU: return inlay_clamp(b, x, (inlay_range){0, INFINITY});
-    case RELU_N1_TO_1: return inlay_clamp(b, x, (inlay_range){-1, 1});
-    case RELU6: return inlay_clamp(b, x, (inlay_range){0, 6});
-    case RELU_0_TO_1: return inlay_clamp(b, x, (inlay_range){0, 1});
-    case TANH: return inlay_unary(b, FN_TANH, x);
-    default:
-      return inlay_refuse(b, INLAY_UNSUPPORTED,
-                          "fused activation %d is not supported; make it an op of its own",
-                          activation);
-  }
+  if (activation == NO_ACTIVATION) return x;
+  return activation == TFLITE_TANH ? inlay_unary(b, FN_TANH, x)
+                                   : inlay_clamp(b, x, range_of(b, activation));
+}
+
+inlay_range inlay_tflite_activation_range(const tflite_op *op, int slot) {
+  return range_of(op->b, (uint8_t)fb_byte(op->options, slot));
 }
 
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x) {

@@ -13,6 +13,7 @@ static const tflite_row *const families[] = {
     inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
     inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
     inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
+    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,
 };
 
 typedef struct tflite_code {

@@ -41,8 +41,10 @@ extern const tflite_row inlay_tflite_elementwise_rows[];
 extern const tflite_row inlay_tflite_image_rows[];
 extern const tflite_row inlay_tflite_index_rows[];
 extern const tflite_row inlay_tflite_layer_rows[];
+extern const tflite_row inlay_tflite_lstm_rows[];
 extern const tflite_row inlay_tflite_pattern_rows[];
 extern const tflite_row inlay_tflite_reduction_rows[];
+extern const tflite_row inlay_tflite_rnn_rows[];
 extern const tflite_row inlay_tflite_shape_rows[];
 extern const tflite_row inlay_tflite_slice_rows[];
 
@@ -63,5 +65,9 @@ inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);
 
 /* Applies the fused activation that `slot` of the options names. */
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x);
+
+/* The same as a clamp. Any activation that is not one, such as tanh, fails the builder. */
+inlay_range inlay_tflite_activation_range(const tflite_op *op, int slot);
+enum { TFLITE_TANH = 4 };
 
 #endif

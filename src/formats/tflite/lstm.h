@@ -1,0 +1,18 @@
+/* Where an LSTM builtin keeps its operands. */
+#ifndef INLAY_FORMATS_TFLITE_LSTM_H
+#define INLAY_FORMATS_TFLITE_LSTM_H
+
+#include "formats/tflite/recurrent.h"
+
+enum { LSTM_CELL_CLIP = 1, LSTM_PROJECTION_CLIP };
+
+/* Input numbers, by gate in the kernels' order. An optional part that is left out has zeros. */
+typedef struct tflite_lstm {
+  int gates;
+  int from_input[LSTM_GATES], from_aux[LSTM_GATES], from_output[LSTM_GATES];
+  int peepholes[LSTM_GATES], bias[LSTM_GATES], norm[LSTM_GATES];
+  int projection, projection_bias;
+  int output_state, cell_state;
+} tflite_lstm;
+
+#endif
