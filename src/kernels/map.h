@@ -50,6 +50,8 @@ typedef enum {
   FN_LESS,
   FN_AT_MOST,
   FN_SELECT,
+  FN_QUANTIZE,   /* round(x) + y, within [alpha, beta]. Ties go away from zero. */
+  FN_DEQUANTIZE, /* (x - y) * z. */
   FN_COUNT
 } map_function;
 
@@ -68,7 +70,8 @@ typedef struct {
 
 /* Buffers: the inputs; the last step's result. An item is MAP_BLOCK elements. Scratch holds
  * MAP_SLOT_BYTES for each slot.
- * `map` computes in float32, holds a bool as 0 or 1, and reads any type but writes only those two.
+ * `map` computes in float32, holds a bool as 0 or 1, and reads any type but writes only those two
+ * and what FN_QUANTIZE gives.
  * `map_exact` computes in each step's own integer type, or in float64. */
 typedef struct {
   int32_t count, rank, size[KERNEL_MAX_RANK];

@@ -53,8 +53,9 @@ DECLARE_KERNEL(depthwise3);
 /* Buffers: image; output. An item is an output row. Padding counts for nothing. */
 typedef struct {
   window_axis y, x;
-  int32_t channels, average;
+  int32_t channels, average, type;
 } pool_params;
 DECLARE_KERNEL(pool);
+DECLARE_KERNEL(pool_narrow); /* For int8, uint8 and int16. A tie rounds away from zero. */
 
 #endif

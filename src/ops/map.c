@@ -55,6 +55,8 @@ static const struct {
     [FN_LESS] = {"less", NUMBER, true},
     [FN_AT_MOST] = {"at_most", NUMBER, true},
     [FN_SELECT] = {"select", ANY, false},
+    [FN_QUANTIZE] = {"quantize", F32, false},
+    [FN_DEQUANTIZE] = {"dequantize", F32, false},
 };
 
 static unsigned kind_of(inlay_type type) {

@@ -1,6 +1,7 @@
 /* What the window ops share, and pooling, which is little more. */
 #include "ops/window.h"
 
+#include "ops/quantize.h"
 #include "plan/planner.h"
 
 static bool is_valid(const inlay_window *w) {
@@ -51,16 +52,19 @@ window_axis inlay_window_axis(const inlay_node *node, int axis) {
 }
 
 static void pool_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
-  inlay_expect_type(b, node->inputs[0], INLAY_FLOAT32, "image");
+  if (!inlay_type_is_narrow(node->inputs[0]->form.type))
+    inlay_expect_type(b, node->inputs[0], INLAY_FLOAT32, "image");
   inlay_infer_window(b, node, output);
 }
 
 static void pool_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_window_attrs *attrs = node->attrs;
   pool_params p = {inlay_window_axis(node, 0), inlay_window_axis(node, 1),
-                   inlay_dim(node->inputs[0], 3), attrs->average};
+                   inlay_dim(node->inputs[0], 3), attrs->average, node->inputs[0]->form.type};
+  const inlay_kernel *kernel =
+      p.type == INLAY_FLOAT32 ? &inlay_kernel_pool : &inlay_kernel_pool_narrow;
   inlay_plan_node(planner, node,
-                  (inlay_call){&inlay_kernel_pool, &p, inlay_dim(node->inputs[0], 0) * p.y.out,
+                  (inlay_call){kernel, &p, inlay_dim(node->inputs[0], 0) * p.y.out,
                                .remark = attrs->average ? "average" : "max"});
 }
 

@@ -2,6 +2,7 @@
 #include "formats/tflite/rows.h"
 #include "ops/map.h"
 #include "ops/movement.h"
+#include "ops/quantize.h"
 #include "ops/search.h"
 
 enum { NO_ACTIVATION, RELU, RELU_N1_TO_1, RELU6, RELU_0_TO_1 = -1 };
@@ -31,7 +32,12 @@ inlay_range inlay_tflite_activation_range(const tflite_op *op, int slot) {
 }
 
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x) {
-  return activate(op->b, (uint8_t)fb_byte(op->options, slot), x);
+  const inlay_tensor *result = inlay_declared_output(op->site, 0);
+  int activation = (uint8_t)fb_byte(op->options, slot);
+  if (!activation || !result->quantization || !inlay_type_is_narrow(x->form.type))
+    return activate(op->b, activation, x);
+  return inlay_clamp_encoded(op->b, x, inlay_encoding_of(op->b, result),
+                             range_of(op->b, activation));
 }
 
 static inlay_value *activation(const tflite_op *op) {
@@ -94,7 +100,7 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"ATAN2", binary, FN_ATAN2, 0, 2, 0, 1, 0},
     {"BITWISE_XOR", binary, FN_XOR, 0, 2, 0, 1, 0},
     {"BUCKETIZE", bucketize, 0, 115, 1, 0, 1, 0},
-    {"CAST", cast, 0, 0, 1, 0, 1, 0},
+    {"CAST", cast, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {"CEIL", unary, FN_CEIL, 0, 1, 0, 1, 0},
     {"COS", unary, FN_COS, 0, 1, 0, 1, 0},
     {"DEQUANTIZE", cast, 0, 0, 1, 0, 1, 0},
@@ -131,8 +137,8 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"RIGHT_SHIFT", binary, FN_SHIFT_RIGHT, 0, 2, 0, 1, 0},
     {"ROUND", unary, FN_ROUND, 0, 1, 0, 1, 0},
     {"RSQRT", unary, FN_RSQRT, 0, 1, 0, 1, 0},
-    {"SELECT", choose, true, 0, 3, 0, 1, 0},
-    {"SELECT_V2", choose, false, 0, 3, 0, 1, 0},
+    {"SELECT", choose, true, 0, 3, 0, 1, TFLITE_MOVES},
+    {"SELECT_V2", choose, false, 0, 3, 0, 1, TFLITE_MOVES},
     {"SIGN", unary, FN_SIGN, 0, 1, 0, 1, 0},
     {"SIN", unary, FN_SIN, 0, 1, 0, 1, 0},
     {"SQRT", unary, FN_SQRT, 0, 1, 0, 1, 0},

@@ -94,12 +94,12 @@ static inlay_value *batch_matmul(const tflite_op *op) {
 }
 
 const tflite_row inlay_tflite_layer_rows[] = {
-    {"AVERAGE_POOL_2D", pool, true, 5, 1, 0, 1, 0},
+    {"AVERAGE_POOL_2D", pool, true, 5, 1, 0, 1, TFLITE_MOVES},
     {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, 0},
     {"CONV_2D", convolve, false, 1, 2, 1, 1, 0},
     {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, 0},
     {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, 0},
     {"L2_POOL_2D", l2_pool, 0, 5, 1, 0, 1, 0},
-    {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, 0},
+    {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, TFLITE_MOVES},
     {0},
 };

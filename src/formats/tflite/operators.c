@@ -13,7 +13,7 @@ static const tflite_row *const families[] = {
     inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
     inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
     inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
-    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,
+    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,         inlay_tflite_quantized_rows,
 };
 
 typedef struct tflite_code {
@@ -34,6 +34,13 @@ static const tflite_row *find_row(const char *name, unsigned kind) {
     for (const tflite_row *row = families[i]; row->name; row++)
       if ((row->flags & TFLITE_QUANTIZED) == kind && strcmp(row->name, name) == 0) return row;
   return NULL;
+}
+
+inlay_value *inlay_tflite_build_plain(const tflite_op *op) {
+  const tflite_row *row = find_row(op->site->instruction->info.name, 0);
+  tflite_op plain = *op;
+  plain.variant = row->variant;
+  return row->build(&plain);
 }
 
 static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *code) {

@@ -4,17 +4,25 @@
 #include "ops/random.h"
 #include "ops/reduce.h"
 
-static inlay_value *reduce(const tflite_op *op) {
+unsigned inlay_tflite_reduced_axes(const tflite_op *op) {
   int64_t listed[4 * INLAY_MAX_RANK]; /* An axis may be listed more than once. */
   int count = inlay_known_integers(op->site, 1, listed, INLAY_COUNT(listed));
   int rank = inlay_rank(op->in[0]);
   unsigned axes = 0;
   for (int i = 0; i < count && rank; i++) axes |= 1u << inlay_axis(op->b, listed[i], rank);
-  inlay_value *result = inlay_reduce(op->b, op->variant, op->in[0], axes);
+  return axes;
+}
+
+inlay_value *inlay_tflite_drop_axes(const tflite_op *op, inlay_value *result, unsigned axes) {
   inlay_shape shape = result->form.shape;
   for (int axis = shape.rank - 1; axis >= 0 && !fb_bool(op->options, 0); axis--)
     if (axes >> axis & 1) inlay_shape_remove(&shape, axis);
   return inlay_reshape(op->b, result, shape);
+}
+
+static inlay_value *reduce(const tflite_op *op) {
+  unsigned axes = inlay_tflite_reduced_axes(op);
+  return inlay_tflite_drop_axes(op, inlay_reduce(op->b, op->variant, op->in[0], axes), axes);
 }
 
 static inlay_value *arg_reduce(const tflite_op *op) {
@@ -43,8 +51,8 @@ const tflite_row inlay_tflite_reduction_rows[] = {
     {"MULTINOMIAL", multinomial, 0, 114, 2, 0, 1, 0},
     {"REDUCE_ALL", reduce, REDUCE_MIN, 27, 2, 0, 1, 0},
     {"REDUCE_ANY", reduce, REDUCE_MAX, 27, 2, 0, 1, 0},
-    {"REDUCE_MAX", reduce, REDUCE_MAX, 27, 2, 0, 1, 0},
-    {"REDUCE_MIN", reduce, REDUCE_MIN, 27, 2, 0, 1, 0},
+    {"REDUCE_MAX", reduce, REDUCE_MAX, 27, 2, 0, 1, TFLITE_MOVES},
+    {"REDUCE_MIN", reduce, REDUCE_MIN, 27, 2, 0, 1, TFLITE_MOVES},
     {"REDUCE_PROD", reduce, REDUCE_PRODUCT, 27, 2, 0, 1, 0},
     {"SOFTMAX", softmax, false, 9, 1, 0, 1, 0},
     {"SUM", reduce, REDUCE_SUM, 27, 2, 0, 1, 0},

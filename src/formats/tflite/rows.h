@@ -20,7 +20,7 @@ typedef struct tflite_op {
 enum { TFLITE_MANY = -1 };
 
 enum {
-  TFLITE_MOVES = 1,    /* It only moves elements, so their quantization is nothing to it. */
+  TFLITE_MOVES = 1,    /* It works on the stored numbers, so it serves quantized ones too. */
   TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
 };
 
@@ -43,6 +43,7 @@ extern const tflite_row inlay_tflite_index_rows[];
 extern const tflite_row inlay_tflite_layer_rows[];
 extern const tflite_row inlay_tflite_lstm_rows[];
 extern const tflite_row inlay_tflite_pattern_rows[];
+extern const tflite_row inlay_tflite_quantized_rows[];
 extern const tflite_row inlay_tflite_reduction_rows[];
 extern const tflite_row inlay_tflite_rnn_rows[];
 extern const tflite_row inlay_tflite_shape_rows[];
@@ -62,6 +63,13 @@ bool inlay_tflite_transposed_window(const tflite_op *op, inlay_window *axes, inl
 
 /* The size in input 1, and the two flags that start at `slot` of the options. */
 inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);
+
+/* For a quantized row: what the plain row of its name makes of op->in. */
+inlay_value *inlay_tflite_build_plain(const tflite_op *op);
+
+/* A bit for each axis that a reduction lists; and its result without them, unless it keeps them. */
+unsigned inlay_tflite_reduced_axes(const tflite_op *op);
+inlay_value *inlay_tflite_drop_axes(const tflite_op *op, inlay_value *result, unsigned axes);
 
 /* Applies the fused activation that `slot` of the options names. */
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x);

@@ -99,8 +99,11 @@ static inlay_value *tile(const tflite_op *op) {
 static inlay_value *pad(const tflite_op *op) {
   inlay_padding padding = inlay_tflite_padding(op, 1, 0, inlay_rank(op->in[0]));
   inlay_value *filler = inlay_optional_input(op->site, 2);
-  return inlay_pad(op->b, op->in[0], filler ? filler : inlay_number(op->b, op->in[0]->form.type, 0),
-                   padding);
+  const inlay_quantization *quantization = inlay_declared_output(op->site, 0)->quantization;
+  if (!filler)
+    filler = inlay_number(op->b, op->in[0]->form.type,
+                          quantization ? (float)quantization->zero_points[0] : 0);
+  return inlay_pad(op->b, op->in[0], filler, padding);
 }
 
 static inlay_value *broadcast_to(const tflite_op *op) {
@@ -146,16 +149,16 @@ const tflite_row inlay_tflite_shape_rows[] = {
     {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, 0},
     {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"ONE_HOT", one_hot, 0, 61, 4, 0, 1, 0},
+    {"ONE_HOT", one_hot, 0, 61, 4, 0, 1, TFLITE_MOVES},
     {"PACK", pack, 0, 59, 1, TFLITE_MANY, 1, TFLITE_MOVES},
-    {"PAD", pad, 0, 0, 2, 1, 1, 0},
-    {"PADV2", pad, 0, 0, 2, 1, 1, 0},
+    {"PAD", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
+    {"PADV2", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
     {"RANK", shape_of, true, 0, 1, 0, 1, TFLITE_MOVES},
     {"RESHAPE", reshape, 0, 17, 1, 1, 1, TFLITE_MOVES},
     {"SHAPE", shape_of, false, 0, 1, 0, 1, TFLITE_MOVES},
     {"SQUEEZE", squeeze, 0, 30, 1, 0, 1, TFLITE_MOVES},
     {"TILE", tile, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"TRANSPOSE", transpose, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"ZEROS_LIKE", zeros_like, 0, 0, 1, 0, 1, 0},
+    {"ZEROS_LIKE", zeros_like, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {0},
 };

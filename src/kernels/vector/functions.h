@@ -4,6 +4,7 @@
 
 #include "kernels/map.h"
 #include "kernels/simd/math.h"
+#include "kernels/simd/narrow.h"
 
 /* `step` is LANES, or 0 for an operand that is one vector repeated. */
 typedef struct {
@@ -38,6 +39,12 @@ KERNEL_INLINE vf vf_elu(vf x) {
 KERNEL_INLINE vf vf_hard_swish(vf x) {
   vf ramp = vf_clamp(vf_add(x, vf_splat(3.0f)), vf_zero(), vf_splat(6.0f));
   return vf_mul(x, vf_mul(ramp, vf_splat(1.0f / 6)));
+}
+
+/* A NaN gives the zero point. */
+KERNEL_INLINE vf vf_quantize(vf x, vf zero_point, vf low, vf high) {
+  x = vf_clamp(vf_select(vf_equal(x, x), x, vf_zero()), vf_splat(-1e6f), vf_splat(1e6f));
+  return vf_clamp(vf_add(vi_to_float(vf_nearest_away(x)), zero_point), low, high);
 }
 
 KERNEL_INLINE float floor_modulo(float x, float y) {
@@ -119,6 +126,14 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     case FN_SELECT: {
       const map_operand c = slots[step->operand[2]];
       EACH_VECTOR(vf_if_zero(x, vf_load(c.at + i * c.step), y));
+    }
+    case FN_QUANTIZE: {
+      const vf low = vf_splat(step->alpha), high = vf_splat(step->beta);
+      EACH_VECTOR(vf_quantize(x, y, low, high));
+    }
+    case FN_DEQUANTIZE: {
+      const map_operand c = slots[step->operand[2]];
+      EACH_VECTOR(vf_mul(vf_sub(x, y), vf_load(c.at + i * c.step)));
     }
     default: break;
   }

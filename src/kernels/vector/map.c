@@ -33,8 +33,7 @@ KERNEL_INLINE map_operand map_read(const map_params *p, const map_input *input, 
 KERNEL_INLINE void map_block(const map_params *p, void *const *buffers, float *slot, ptrdiff_t at,
                              ptrdiff_t count) {
   const int slot_floats = MAP_SLOT_BYTES / sizeof(float), last = p->step_count - 1;
-  const int boolean = p->steps[last].type == ELEMENT_BOOL;
-  const int direct = !boolean && count % LANES == 0;
+  const int direct = p->steps[last].type == ELEMENT_F32 && count % LANES == 0;
   void *out = buffers[p->input_count];
   map_operand slots[MAP_INPUTS + MAP_STEPS];
   UNROLL_IF_KNOWN for (int i = 0; i < p->input_count; i++, slot += slot_floats) slots[i] =
@@ -46,8 +45,8 @@ KERNEL_INLINE void map_block(const map_params *p, void *const *buffers, float *s
     slots[p->input_count + i].step = LANES;
   }
   const float *result = slot + (ptrdiff_t)last * slot_floats;
-  if (boolean)
-    for (ptrdiff_t i = 0; i < count; i++) ((uint8_t *)out)[at + i] = (uint8_t)result[i];
+  if (p->steps[last].type != ELEMENT_F32)
+    narrow_from_float(p->steps[last].type, result, count, out, at);
   else if (!direct)
     widen_to_float(ELEMENT_F32, result, 0, count, (float *)out + at);
 }

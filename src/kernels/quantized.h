@@ -1,0 +1,52 @@
+/* Kernels for quantized tensors, other than products. Each gives the same bytes on every
+ * instruction set. A `type` is int8, uint8 or int16 unless more is said. */
+#ifndef INLAY_KERNELS_QUANTIZED_H
+#define INLAY_KERNELS_QUANTIZED_H
+
+#include "kernels/fixed_point.h"
+
+/* The elements in an item of an elementwise kernel. */
+enum { QUANTIZED_BLOCK = 1024 };
+
+/* floor(clamp(a * factors[0] + b * factors[1] + bias)), of which the low byte is kept. `low` is not
+ * negative. Buffers: a, b; output, all of one 8-bit type. */
+typedef struct {
+  int32_t type, count;
+  float factors[2], bias, low, high;
+} add_bytes_params;
+DECLARE_KERNEL(add_bytes);
+
+/* clamp((x - zero_point) * factor + out_zero_point), where a negative difference takes the second
+ * factor. Either type may be int32 too. Buffers: x; output. */
+typedef struct {
+  int32_t type, out_type, count, zero_point, out_zero_point, low, high;
+  fixed_factor factors[2];
+} rescale_params;
+DECLARE_KERNEL(rescale);
+
+/* Buffers: x, table; output. The table has a byte for each byte, or else a curve for int16. */
+typedef struct {
+  int32_t type, count;
+} look_up_params;
+DECLARE_KERNEL(look_up);
+
+/* The int32 sums along the middle axis of [outer][size][inner]. An item is one of the outer axis.
+ * Buffers: input; output. */
+typedef struct {
+  int32_t type, size, inner;
+} sum_narrow_params;
+DECLARE_KERNEL(sum_narrow);
+
+/* Buffers: input, table; output. An item is a row.
+ * For 8 bits, the table has exp(-step * d) as a multiple of 1 / SOFTMAX_ONE in an int32, for each
+ * distance d below the row's largest. For int16 it has two curves: exp over [-10, 0], which
+ * `factor` takes a distance to, and 1 / x over [1, 2]. */
+typedef struct {
+  int32_t type, out_type, size, logarithm, out_zero_point, low, high;
+  float step, out_scale;
+  fixed_factor factor;
+} softmax_narrow_params;
+DECLARE_KERNEL(softmax_narrow);
+enum { SOFTMAX_ONE = 1 << 30 };
+
+#endif

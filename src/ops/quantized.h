@@ -1,0 +1,34 @@
+/* Ops on quantized tensors, other than products. Each operand comes with its encoding, and each
+ * result is the same bytes on every instruction set. */
+#ifndef INLAY_OPS_QUANTIZED_H
+#define INLAY_OPS_QUANTIZED_H
+
+#include "ops/quantize.h"
+
+typedef struct inlay_encoded {
+  inlay_value *value;
+  inlay_encoding encoding;
+} inlay_encoded;
+
+/* x + y, with broadcasting. To subtract, negate the scale of y. */
+inlay_value *inlay_quantized_add(inlay_builder *b, inlay_encoded x, inlay_encoded y,
+                                 inlay_encoding to);
+
+/* The sum or the mean over the axes that have a bit in `axes`, which are left with size 1. */
+inlay_value *inlay_quantized_sum(inlay_builder *b, inlay_encoded x, unsigned axes, bool mean,
+                                 inlay_encoding to);
+
+/* softmax(beta * x) over the last axis, or its logarithm. */
+inlay_value *inlay_quantized_softmax(inlay_builder *b, inlay_encoded x, float beta, bool logarithm,
+                                     inlay_encoding to);
+
+/* A function of 8-bit x costs one look-up: apply it to inlay_every_byte(), which is a constant, and
+ * give the result as the table. For int16, the table is a curve. */
+inlay_value *inlay_every_byte(inlay_builder *b, inlay_type type);
+inlay_value *inlay_look_up(inlay_builder *b, inlay_value *x, inlay_value *table);
+
+/* The table for a real function, which is called only now. */
+inlay_value *inlay_tabulate(inlay_builder *b, float (*function)(float), inlay_encoding from,
+                            inlay_encoding to);
+
+#endif
