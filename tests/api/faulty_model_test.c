@@ -77,7 +77,7 @@ TEST(faulty_tensors) {
 TEST(wrong_types) {
   EXPECT_FAULT(operand(g, 1)->type = INLAY_BOOL, INLAY_UNSUPPORTED, "FULLY_CONNECTED");
   EXPECT_FAULT(operand(g, 2)->type = INLAY_INT64, INLAY_UNSUPPORTED, "FULLY_CONNECTED");
-  EXPECT_FAULT(g->outputs[0].tensor->type = INLAY_INT32, INLAY_UNSUPPORTED, "SOFTMAX");
+  EXPECT_FAULT(g->outputs[0].tensor->type = INLAY_INT32, INLAY_BAD_MODEL, "SOFTMAX");
   EXPECT_FAULT(add_output(binary(OP_ADD, operand(g, 0), add_scalar(g, INLAY_INT64, 1)), NULL),
                INLAY_UNSUPPORTED, "ADD");
 }

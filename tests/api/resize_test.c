@@ -67,7 +67,7 @@ TEST(a_failed_resize_leaves_the_session_as_it_was) {
       {{-1, 2, {1, 8}}, INLAY_BAD_ARGUMENT, ""},
       {{0, -1, {0}}, INLAY_BAD_ARGUMENT, ""},
       {{0, INLAY_MAX_RANK + 1, {0}}, INLAY_BAD_ARGUMENT, ""},
-      {{0, 2, {-1, 8}}, INLAY_BAD_ARGUMENT, ""},
+      {{0, 2, {-1, 8}}, INLAY_BAD_SHAPE, "negative"},
       {{0, 2, {INT64_MAX, 8}}, INLAY_LIMIT, ""},
       {{0, 3, {1 << 30, 1 << 30, 1 << 30}}, INLAY_LIMIT, ""},
       {{0, 2, {1 << 22, 8}}, INLAY_NO_MEMORY, "memory"},
