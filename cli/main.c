@@ -15,7 +15,8 @@ static const command *const commands[] = {&run_command, &inspect_command, &bench
 
 static void print_help(FILE *stream) {
   fputs(
-      "Usage: inlay COMMAND MODEL [OPTIONS]\n\nRuns .tflite models, and compiles them to "
+      "Usage: inlay COMMAND MODEL [OPTIONS]\n\nRuns .tflite and .circle models, and compiles them "
+      "to "
       "C.\n\nCommands:\n",
       stream);
   for (const command *const *entry = commands; *entry; entry++)

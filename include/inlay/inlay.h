@@ -183,10 +183,10 @@ typedef struct inlay_model_options {
 
 #define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL}
 
-/* Maps a .tflite file and checks its structure. The file must not be changed in place while the
- * model is open; renaming another file over it is safe. An op that inlay lacks is no error here,
- * so that the model can be inspected: inlay_session_create() reports it.
- * On failure returns NULL. Release with inlay_model_free(). */
+/* Maps a .tflite or .circle file and checks its structure. It must not be changed in place while
+ * the model is open; renaming another file over it is safe. An op that inlay lacks is no error
+ * here, so that the model can be inspected: inlay_session_create() reports it. On failure returns
+ * NULL. Release with inlay_model_free(). */
 INLAY_API inlay_model *inlay_model_open(const char *path, inlay_error *error);
 
 /* The same, with options. NULL `options` selects the defaults. */

@@ -21,6 +21,18 @@
 typedef struct model_builder model_builder;
 typedef struct subgraph subgraph;
 
+/* A level of a sparse tensor's tree. The lists are written with `index_bytes` for each number. */
+typedef struct sparse_level {
+  bool sparse;
+  int size, index_bytes, segment_count, index_count;
+  double *segments, *indices;
+} sparse_level;
+
+typedef struct sparsity {
+  ints order, blocked_axes;
+  sparse_level levels[INLAY_MAX_RANK];
+} sparsity;
+
 typedef struct tensor {
   subgraph *graph;
   int index;
@@ -35,7 +47,8 @@ typedef struct tensor {
   bool is_constant;
   const void *raw; /* If set, the constant's bytes, in place of `values`. */
   size_t raw_bytes;
-  uint32_t buffer; /* If set, the index of the buffer that is written for it. */
+  sparsity *sparsity; /* If set, how `raw` is laid out. */
+  uint32_t buffer;    /* If set, the index of the buffer that is written for it. */
 } tensor;
 
 typedef struct tensors {
@@ -83,6 +96,7 @@ struct subgraph {
 
 struct model_builder {
   uint64_t random_state;
+  bool circle; /* Write a .circle file. */
   int subgraph_count;
   subgraph **subgraphs;
   struct allocation *allocations;

@@ -39,6 +39,7 @@
   X(GELU, 150, 116)                       \
   X(GREATER, 61, 0)                       \
   X(GREATER_EQUAL, 62, 0)                 \
+  X(GRU, -5, 251)                         \
   X(HARD_SWISH, 117, 0)                   \
   X(HASHTABLE, 136, 107)                  \
   X(HASHTABLE_FIND, 137, 0)               \
@@ -46,6 +47,7 @@
   X(HASHTABLE_LOOKUP, 10, 0)              \
   X(HASHTABLE_SIZE, 139, 0)               \
   X(IF, 118, 92)                          \
+  X(INSTANCE_NORM, -2, 254)               \
   X(LEAKY_RELU, 98, 75)                   \
   X(LESS, 58, 0)                          \
   X(LESS_EQUAL, 63, 0)                    \

@@ -62,6 +62,34 @@ static flat_ref write_quantization(file_writer *w, const inlay_quantization *q) 
   return TABLE(w, {2, 0, scales}, {3, 0, zero_points}, {6, 4, q->axis});
 }
 
+static flat_ref write_index_list(file_writer *w, const double *numbers, int count, int width) {
+  void *stored = builder_allocate(w->builder, count, width);
+  store_elements(width == 4   ? INLAY_INT32
+                 : width == 2 ? INLAY_UINT16
+                              : INLAY_UINT8,
+                 stored, numbers, count);
+  flat_ref vector = flat_vector(&w->flat, stored, count, width);
+  return TABLE(w, {0, 0, vector});
+}
+
+static flat_ref write_sparsity(file_writer *w, const sparsity *s) {
+  if (!s) return 0;
+  flat_ref *refs = new_refs(w, s->order.count);
+  for (int i = 0; i < s->order.count; i++) {
+    const sparse_level *l = &s->levels[i];
+    int kind = 3 - l->index_bytes / 2;
+    flat_ref segments = write_index_list(w, l->segments, l->segment_count, l->index_bytes);
+    flat_ref indices = write_index_list(w, l->indices, l->index_count, l->index_bytes);
+    refs[i] = l->sparse ? TABLE(w, {3, 0, segments}, {5, 0, indices}, {0, 1, 1}, {2, 1, kind},
+                                {4, 1, kind})
+                        : TABLE(w, {1, 4, l->size});
+  }
+  flat_ref levels = flat_ref_vector(&w->flat, refs, s->order.count);
+  flat_ref order = write_ints(w, s->order.at, s->order.count);
+  flat_ref blocked_axes = write_ints(w, s->blocked_axes.at, s->blocked_axes.count);
+  return TABLE(w, {0, 0, order}, {1, 0, blocked_axes}, {2, 0, levels});
+}
+
 static flat_ref write_tensor(file_writer *w, const tensor *t) {
   uint32_t buffer = write_buffer(w, t);
   flat_ref shape = write_ints(w, t->shape.at, t->shape.count);
@@ -69,7 +97,8 @@ static flat_ref write_tensor(file_writer *w, const tensor *t) {
   flat_ref quantization = write_quantization(w, &t->quantization);
   const ints *free_shape = &t->shape_signature;
   flat_ref signature = free_shape->count ? write_ints(w, free_shape->at, free_shape->count) : 0;
-  return TABLE(w, {0, 0, shape}, {2, 4, buffer}, {3, 0, name}, {4, 0, quantization},
+  flat_ref layout = write_sparsity(w, t->sparsity);
+  return TABLE(w, {0, 0, shape}, {2, 4, buffer}, {3, 0, name}, {4, 0, quantization}, {6, 0, layout},
                {7, 0, signature}, {1, 1, file_type(t->type)}, {5, 1, t->is_variable}, {8, 1, true});
 }
 
@@ -166,8 +195,8 @@ static flat_ref write_model(file_writer *w) {
   flat_ref signatures = write_signatures(w);
   flat_ref codes = write_codes(w);
   enum { SCHEMA_VERSION = 3 };
-  return TABLE(w, {0, 4, SCHEMA_VERSION}, {1, 0, codes}, {2, 0, subgraphs}, {4, 0, buffers},
-               {7, 0, signatures});
+  return TABLE(w, {0, 4, builder->circle ? 0 : SCHEMA_VERSION}, {1, 0, codes}, {2, 0, subgraphs},
+               {4, 0, buffers}, {7, 0, signatures});
 }
 
 uint8_t *builder_bytes(model_builder *builder, size_t *bytes) {
@@ -179,7 +208,7 @@ uint8_t *builder_bytes(model_builder *builder, size_t *bytes) {
   file_writer w = {.builder = builder};
   w.buffers = new_refs(&w, tensor_count + 1);
   w.codes = builder_allocate(builder, op_count, sizeof(operation *));
-  const uint8_t *start = flat_finish(&w.flat, write_model(&w), "TFL3");
+  const uint8_t *start = flat_finish(&w.flat, write_model(&w), builder->circle ? "CIR0" : "TFL3");
   *bytes = w.flat.used;
   uint8_t *file = memcpy(builder_allocate(builder, *bytes, 1), start, *bytes);
   free(w.flat.memory);

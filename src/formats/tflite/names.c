@@ -58,5 +58,7 @@ static const char *const names[] = {
 /* clang-format on */
 
 const char *inlay_tflite_builtin_name(int code) {
+  static const char *const circle[] = {"INSTANCE_NORM", "BCQ_FULLY_CONNECTED", "BCQ_GATHER", "GRU"};
+  if (code <= -2 && code >= -5) return circle[-2 - code];
   return (size_t)code < INLAY_COUNT(names) ? names[code] : NULL;
 }

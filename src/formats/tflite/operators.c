@@ -13,7 +13,8 @@ static const tflite_row *const families[] = {
     inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
     inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
     inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
-    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,         inlay_tflite_quantized_rows,
+    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,         inlay_tflite_circle_rows,
+    inlay_tflite_quantized_rows,
 };
 
 typedef struct tflite_code {
@@ -44,8 +45,9 @@ inlay_value *inlay_tflite_build_plain(const tflite_op *op) {
 }
 
 static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *code) {
-  /* The first field was too small, so newer files have both. */
-  int builtin = inlay_max(fb_byte(table, CODE_OLD_BUILTIN), fb_int(table, CODE_BUILTIN));
+  /* The first field was too small, so newer files have both. Circle's own are negative. */
+  int old = fb_byte(table, CODE_OLD_BUILTIN), builtin = fb_int(table, CODE_BUILTIN);
+  if (builtin >= 0) builtin = old < 0 ? old : inlay_max(old, builtin);
   code->custom = builtin == BUILTIN_CUSTOM;
   code->name =
       code->custom ? inlay_fb_string(table, CODE_CUSTOM) : inlay_tflite_builtin_name(builtin);
@@ -133,7 +135,7 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   if (quantized && !(row->flags & (TFLITE_MOVES | TFLITE_QUANTIZED)))
     info->unsupported = "not for quantized tensors";
   if (any_operand(function, info, is_unsized))
-    info->unsupported = "not for strings, resources, sparse or packed tensors";
+    info->unsupported = "not for strings, resources or packed tensors";
 
   tflite_details *details;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));

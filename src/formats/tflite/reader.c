@@ -121,11 +121,12 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
   fb_vector subgraphs = inlay_fb_vector(model, MODEL_SUBGRAPHS, 4);
   fb_vector signatures = inlay_fb_vector(model, MODEL_SIGNATURES, 4);
   r->buffers = inlay_fb_vector(model, MODEL_BUFFERS, 4);
-  if (fb_int(model, MODEL_VERSION) != 3)
+  if (!r->circle && fb_int(model, MODEL_VERSION) != 3)
     return inlay_tflite_damaged(r, "its schema version is %d, not 3", fb_int(model, MODEL_VERSION));
   if (!subgraphs.count) return inlay_tflite_damaged(r, "it has no subgraph");
-  *program = (inlay_program){.info = {"tflite", r->file.bytes, 0, subgraphs.count},
-                             .signature_count = signatures.count};
+  *program =
+      (inlay_program){.info = {r->circle ? "circle" : "tflite", r->file.bytes, 0, subgraphs.count},
+                      .signature_count = signatures.count};
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&r->buffer_data, r->buffers.count, sizeof(void *)));
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&program->functions, subgraphs.count,
                                   sizeof(inlay_function)));
@@ -154,16 +155,21 @@ static const char *describe_foreign(const char *data, size_t bytes) {
   for (size_t i = 0; i < INLAY_COUNT(known); i++)
     if (bytes >= strlen(known[i].start) && !memcmp(data, known[i].start, strlen(known[i].start)))
       return known[i].description;
-  return "of another kind, without the mark 'TFL3'; check the path";
+  return "of another kind, without the mark 'TFL3' or 'CIR0'; check the path";
 }
 
 inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
                                inlay_program *program, inlay_error *error) {
-  if (bytes < 8 || memcmp((const char *)data + 4, "TFL3", 4) != 0)
+  const char *mark = bytes < 8 ? "none" : (const char *)data + 4;
+  bool circle = memcmp(mark, "CIR0", 4) == 0;
+  if (!circle && memcmp(mark, "TFL3", 4) != 0)
     return inlay_fail(error, INLAY_BAD_MODEL, "not a .tflite model: the file is %s",
                       describe_foreign(data, bytes));
-  tflite_reader r = {
-      .file = {data, bytes, false}, .pool = pool, .program = program, .error = error};
+  tflite_reader r = {.file = {data, bytes, false},
+                     .circle = circle,
+                     .pool = pool,
+                     .program = program,
+                     .error = error};
   inlay_status status = read_model(&r, inlay_fb_root(&r.file));
   /* Any other complaint may only be a result of this. */
   if (r.file.damaged)

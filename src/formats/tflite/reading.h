@@ -7,6 +7,7 @@
 
 typedef struct tflite_reader {
   fb_file file;
+  bool circle;
   inlay_pool *pool;
   inlay_program *program;
   inlay_error *error;
@@ -26,6 +27,10 @@ inlay_status inlay_tflite_allocate(tflite_reader *r, void *items, size_t count, 
 /* Reads a list of tensor indices, each in [least, tensor_count). */
 inlay_status inlay_tflite_read_indices(tflite_reader *r, fb_vector list, int least,
                                        int tensor_count, const int32_t **indices, int *count);
+
+/* Sets the tensor's data from the elements that a sparse buffer stores. */
+inlay_status inlay_tflite_densify(tflite_reader *r, fb_table sparsity, const uint8_t *stored,
+                                  size_t bytes, inlay_tensor *tensor);
 
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor);
 inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes);

@@ -36,6 +36,7 @@ typedef struct tflite_row {
 } tflite_row;
 
 /* Each list ends in a zeroed row. */
+extern const tflite_row inlay_tflite_circle_rows[];
 extern const tflite_row inlay_tflite_convolution_rows[];
 extern const tflite_row inlay_tflite_elementwise_rows[];
 extern const tflite_row inlay_tflite_image_rows[];

@@ -144,9 +144,13 @@ static inlay_value *one_hot(const tflite_op *op) {
                       inlay_reshape(b, op->in[3], INLAY_SCALAR));
 }
 
+/* The reader has made its input dense already. */
+static inlay_value *densify(const tflite_op *op) { return op->in[0]; }
+
 const tflite_row inlay_tflite_shape_rows[] = {
     {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, 0},
+    {"DENSIFY", densify, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"ONE_HOT", one_hot, 0, 61, 4, 0, 1, TFLITE_MOVES},

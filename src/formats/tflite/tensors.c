@@ -83,7 +83,8 @@ static const uint8_t *buffer_bytes(tflite_reader *r, fb_table buffer, size_t *by
   return NULL;
 }
 
-static inlay_status read_data(tflite_reader *r, int buffer, inlay_tensor *tensor) {
+static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
+  int buffer = fb_int(table, TENSOR_BUFFER);
   if (buffer == 0) return INLAY_OK;
   if (buffer < 0 || buffer >= r->buffers.count)
     return inlay_tflite_damaged(r, "it names buffer %d, but there are %d", buffer,
@@ -91,12 +92,14 @@ static inlay_status read_data(tflite_reader *r, int buffer, inlay_tensor *tensor
   size_t bytes, needed = inlay_form_bytes(&tensor->form),
                 element = inlay_type_size(tensor->form.type);
   const uint8_t *stored = buffer_bytes(r, inlay_fb_table_at(r->buffers, buffer), &bytes);
+  const void **data = &r->buffer_data[buffer];
+  if (!*data) r->program->info.weight_bytes += bytes, *data = stored;
+  fb_table sparsity = inlay_fb_table(table, TENSOR_SPARSITY);
+  if (sparsity.at) return inlay_tflite_densify(r, sparsity, stored, bytes, tensor);
   if (!bytes) return INLAY_OK;
   if (bytes < needed)
     return inlay_tflite_damaged(r, "it has %zu bytes of data, but %s needs %zu", bytes,
                                 inlay_form_text(&tensor->form).text, needed);
-  const void **data = &r->buffer_data[buffer];
-  if (!*data) r->program->info.weight_bytes += bytes, *data = stored;
   if (element && (uintptr_t)*data % (size_t)inlay_min((int64_t)element, 8)) {
     void *aligned;
     INLAY_TRY(inlay_tflite_allocate(r, (void *)&aligned, bytes, 1));
@@ -112,7 +115,5 @@ inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_te
   tensor->is_variable = fb_bool(table, TENSOR_IS_VARIABLE);
   INLAY_TRY(read_shape(r, table, tensor));
   INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), tensor));
-  /* A sparse tensor's buffer is not its elements, so nothing may take it for them. */
-  if (inlay_fb_table(table, TENSOR_SPARSITY).at) tensor->form.type = INLAY_TYPE_UNKNOWN;
-  return read_data(r, fb_int(table, TENSOR_BUFFER), tensor);
+  return read_data(r, table, tensor);
 }
