@@ -275,9 +275,10 @@ static inlay_value *batch(batcher *t, const inlay_node *concat) {
     if (t->features.items[i]->level >= 0 && t->features.items[i]->level < DEEPEST)
       (void)INLAY_APPEND(b, nodes, ((entry){t->features.items[i], NULL, i}));
   bool narrow = t->rows == 1 || t->columns <= (int64_t)WIDEST_ON_AVERAGE * t->pieces.count;
-  if (!inlay_ok(b) || !nodes.count || !narrow) return NULL;
-  qsort(nodes.items, nodes.count, sizeof *nodes.items, by_kind);
-  int saved = 0;
+  if (!inlay_ok(b) || !narrow) return NULL;
+  if (nodes.count) qsort(nodes.items, nodes.count, sizeof *nodes.items, by_kind);
+  /* Into several rows each piece takes a copy, and one transpose does for them all. */
+  int saved = t->rows > 1 && t->pieces.count >= 4 ? t->pieces.count - 1 : 0;
   for (int at = 0, size; at < nodes.count; at += size) saved += (size = group_size(&nodes, at)) - 1;
   if (saved < 2) return NULL;
 
