@@ -13,7 +13,8 @@ bool inlay_words_have(const inlay_words *words, const char *word, size_t length)
 bool inlay_words_add(inlay_pool *pool, inlay_words *words, const char *word, size_t length) {
   if (inlay_words_have(words, word, length)) return true;
   const char *copy = inlay_pool_string(pool, word, length);
-  return copy && INLAY_PUSH(pool, *words, copy);
+  if (!copy) return false;
+  return INLAY_PUSH(pool, *words, copy);
 }
 
 /* What follows `prefix`, or NULL if `text` does not start with it. */
