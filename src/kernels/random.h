@@ -16,6 +16,13 @@ typedef struct {
 } sample_params;
 DECLARE_KERNEL(sample);
 
+/* Buffers: a state; `count` floats, uniform in [0, 1) or standard normal, and the next state.
+ * There is one item. */
+typedef struct {
+  int32_t count, normal;
+} noise_params;
+DECLARE_KERNEL(noise);
+
 KERNEL_INLINE void random_skip(random_state *state, uint64_t blocks) {
   for (int i = 0; i < 4; i++) {
     uint64_t sum = state->counter[i] + (blocks & UINT32_MAX);

@@ -16,6 +16,13 @@ DECLARE_KERNEL(reduce);
 DECLARE_KERNEL(reduce_whole);
 DECLARE_KERNEL(arg_reduce);
 
+/* The sum of each element, unless `exclusive`, and those before it, or after it if `backwards`.
+ * It takes float32, int32 and int64. An item is one of the outer axis. */
+typedef struct {
+  int32_t type, size, inner, exclusive, backwards;
+} running_sum_params;
+DECLARE_KERNEL(running_sum);
+
 /* The softmax of `scale` times a row, or its logarithm. An item is a row. */
 typedef struct {
   int32_t size, logarithm;

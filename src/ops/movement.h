@@ -12,6 +12,10 @@ inlay_value *inlay_before_reshapes(inlay_value *x);
 /* Makes one axis of axes [first, end), or a new one of size 1 if there are none. */
 inlay_value *inlay_merge(inlay_builder *b, inlay_value *x, int first, int end);
 
+/* The same bytes as another type. A last axis is added for a smaller one, and used up by a larger.
+ */
+inlay_value *inlay_bitcast(inlay_builder *b, inlay_value *x, inlay_type type);
+
 /* Element [i, j, ...] of a view is element start + i * stride[0] + j * stride[1] ... of its input.
  * One that is contiguous costs nothing. */
 typedef struct inlay_view {

@@ -53,3 +53,33 @@ inlay_value *inlay_sample(inlay_builder *b, inlay_value **generator, inlay_value
   *generator = outputs[1];
   return outputs[0];
 }
+
+typedef struct {
+  inlay_shape shape;
+  bool normal;
+} noise_attrs;
+
+static void noise_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
+  (void)b;
+  const noise_attrs *attrs = node->attrs;
+  outputs[0] = (inlay_form){.type = INLAY_FLOAT32, .shape = attrs->shape};
+  outputs[1] = node->inputs[0]->form;
+}
+
+static void noise_lower(inlay_planner *planner, const inlay_node *node) {
+  const noise_attrs *attrs = node->attrs;
+  noise_params p = {inlay_count(node->outputs[0]), attrs->normal};
+  inlay_plan_node(planner, node, (inlay_call){&inlay_kernel_noise, &p, .items = 1});
+}
+
+static const inlay_op noise_op = {.name = "noise", .infer = noise_infer, .lower = noise_lower};
+
+inlay_value *inlay_noise(inlay_builder *b, inlay_value **generator, inlay_shape shape,
+                         bool normal) {
+  if (!generator) return &b->failed;
+  noise_attrs attrs = {shape, normal};
+  inlay_value *outputs[2];
+  inlay_add_node(b, &noise_op, generator, 1, &attrs, sizeof attrs, outputs, 2);
+  *generator = outputs[1];
+  return outputs[0];
+}

@@ -11,4 +11,7 @@ inlay_value **inlay_generator(inlay_site *site, uint64_t seed, uint64_t second_s
 inlay_value *inlay_sample(inlay_builder *b, inlay_value **generator, inlay_value *logits,
                           int64_t draws, inlay_type type);
 
+/* Floats that are uniform in [0, 1), or standard normal. */
+inlay_value *inlay_noise(inlay_builder *b, inlay_value **generator, inlay_shape shape, bool normal);
+
 #endif

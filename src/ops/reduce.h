@@ -13,6 +13,10 @@ inlay_value *inlay_reduce(inlay_builder *b, reduce_function function, inlay_valu
 inlay_value *inlay_arg_reduce(inlay_builder *b, reduce_function function, inlay_value *x, int axis,
                               inlay_type type);
 
+/* The sum of each element, unless `exclusive`, and those before it, or after it if `backwards`. */
+inlay_value *inlay_running_sum(inlay_builder *b, inlay_value *x, int axis, bool exclusive,
+                               bool backwards);
+
 /* softmax(scale * x) over the last axis, or its logarithm. */
 typedef struct inlay_softmax_attrs {
   float scale;

@@ -1,5 +1,6 @@
 /* Builtins that work on each element by itself. */
 #include "formats/tflite/rows.h"
+#include "ops/complex.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/quantize.h"
@@ -52,6 +53,11 @@ static inlay_value *binary(const tflite_op *op) {
   return inlay_tflite_activate(op, 0, inlay_binary(op->b, op->variant, op->in[0], op->in[1]));
 }
 
+static inlay_value *multiply(const tflite_op *op) {
+  if (!inlay_type_is_complex(op->in[0]->form.type)) return binary(op);
+  return inlay_tflite_activate(op, 0, inlay_complex_multiply(op->b, op->in[0], op->in[1]));
+}
+
 static inlay_value *swapped(const tflite_op *op) {
   return inlay_binary(op->b, op->variant, op->in[1], op->in[0]);
 }
@@ -76,7 +82,7 @@ static inlay_value *leaky_relu(const tflite_op *op) {
 }
 
 static inlay_value *cast(const tflite_op *op) {
-  return inlay_cast(op->b, op->in[0], inlay_declared_output(op->site, 0)->form.type);
+  return inlay_cast_any(op->b, op->in[0], inlay_declared_output(op->site, 0)->form.type);
 }
 
 /* The first SELECT lets a vector choose whole rows. */
@@ -125,7 +131,7 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"LOGISTIC", unary, FN_LOGISTIC, 0, 1, 0, 1, 0},
     {"MAXIMUM", binary, FN_MAX, 0, 2, 0, 1, 0},
     {"MINIMUM", binary, FN_MIN, 0, 2, 0, 1, 0},
-    {"MUL", binary, FN_MUL, 21, 2, 0, 1, 0},
+    {"MUL", multiply, FN_MUL, 21, 2, 0, 1, 0},
     {"NEG", unary, FN_NEGATE, 0, 1, 0, 1, 0},
     {"NOT_EQUAL", binary, FN_NOT_EQUAL, 0, 2, 0, 1, 0},
     {"POW", binary, FN_POW, 0, 2, 0, 1, 0},

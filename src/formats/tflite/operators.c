@@ -7,9 +7,11 @@
 
 enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
 enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
+enum { OPERATOR_CUSTOM_OPTIONS = 5 };
 enum { BUILTIN_CUSTOM = 32 };
 
 static const tflite_row *const families[] = {
+    inlay_tflite_detection_rows,   inlay_tflite_random_rows,      inlay_tflite_spectrum_rows,
     inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
     inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
     inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
@@ -28,12 +30,14 @@ typedef struct {
   const tflite_row *row;
   fb_file file;
   fb_table options;
+  fb_vector custom_options;
 } tflite_details;
 
 static const tflite_row *find_row(const char *name, unsigned kind) {
   for (size_t i = 0; i < INLAY_COUNT(families); i++)
     for (const tflite_row *row = families[i]; row->name; row++)
-      if ((row->flags & TFLITE_QUANTIZED) == kind && strcmp(row->name, name) == 0) return row;
+      if ((row->flags & (TFLITE_QUANTIZED | TFLITE_CUSTOM)) == kind && strcmp(row->name, name) == 0)
+        return row;
   return NULL;
 }
 
@@ -52,8 +56,9 @@ static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *cod
   code->name =
       code->custom ? inlay_fb_string(table, CODE_CUSTOM) : inlay_tflite_builtin_name(builtin);
   if (code->name) {
-    code->row = code->custom ? NULL : find_row(code->name, 0);
-    code->quantized_row = code->custom ? NULL : find_row(code->name, TFLITE_QUANTIZED);
+    unsigned kind = code->custom ? TFLITE_CUSTOM : 0;
+    code->row = find_row(code->name, kind);
+    code->quantized_row = find_row(code->name, kind | TFLITE_QUANTIZED);
     return INLAY_OK;
   }
   char *name;
@@ -74,8 +79,13 @@ inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes) {
 static void build_instruction(inlay_site *site) {
   const tflite_details *details = site->instruction->options;
   fb_file file = details->file; /* The model never changes, so the mark of damage is a copy's. */
-  tflite_op op = {site->b, site, site->inputs, details->options, details->row->variant};
-  op.options.file = &file;
+  tflite_op op = {site->b,
+                  site,
+                  site->inputs,
+                  details->options,
+                  details->row->variant,
+                  details->custom_options};
+  op.options.file = op.custom_options.file = &file;
   inlay_value *first = details->row->build(&op);
   if (site->output_count) site->outputs[0] = first;
   if (file.damaged)
@@ -142,6 +152,7 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   *details = (tflite_details){.row = row, .file = r->file};
   if (row->options && (uint8_t)fb_byte(table, OPERATOR_OPTIONS_TYPE) == row->options)
     details->options = inlay_fb_table(table, OPERATOR_OPTIONS);
+  if (code->custom) details->custom_options = inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1);
   instruction->build = build_instruction;
   instruction->options = details;
   return INLAY_OK;

@@ -1,7 +1,6 @@
 /* Builtins that work along an axis. */
 #include "formats/tflite/rows.h"
 #include "ops/movement.h"
-#include "ops/random.h"
 #include "ops/reduce.h"
 
 unsigned inlay_tflite_reduced_axes(const tflite_op *op) {
@@ -36,19 +35,18 @@ static inlay_value *softmax(const tflite_op *op) {
                        op->variant);
 }
 
-static inlay_value *multinomial(const tflite_op *op) {
-  inlay_value **generator = inlay_generator(op->site, inlay_fb_integer(op->options, 0, 8, 0),
-                                            inlay_fb_integer(op->options, 1, 8, 0));
-  return inlay_sample(op->b, generator, op->in[0], inlay_known_integer(op->site, 1),
-                      inlay_declared_output(op->site, 0)->form.type);
+static inlay_value *running_sum(const tflite_op *op) {
+  int axis = inlay_axis(op->b, inlay_known_integer(op->site, 1), inlay_rank(op->in[0]));
+  return inlay_running_sum(op->b, op->in[0], axis, fb_bool(op->options, 0),
+                           fb_bool(op->options, 1));
 }
 
 const tflite_row inlay_tflite_reduction_rows[] = {
     {"ARG_MAX", arg_reduce, REDUCE_MAX, 0, 2, 0, 1, TFLITE_MOVES},
     {"ARG_MIN", arg_reduce, REDUCE_MIN, 0, 2, 0, 1, TFLITE_MOVES},
+    {"CUMSUM", running_sum, 0, 102, 2, 0, 1, 0},
     {"LOG_SOFTMAX", softmax, true, 0, 1, 0, 1, 0},
     {"MEAN", reduce, REDUCE_MEAN, 27, 2, 0, 1, 0},
-    {"MULTINOMIAL", multinomial, 0, 114, 2, 0, 1, 0},
     {"REDUCE_ALL", reduce, REDUCE_MIN, 27, 2, 0, 1, 0},
     {"REDUCE_ANY", reduce, REDUCE_MAX, 27, 2, 0, 1, 0},
     {"REDUCE_MAX", reduce, REDUCE_MAX, 27, 2, 0, 1, TFLITE_MOVES},

@@ -15,11 +15,13 @@ typedef struct tflite_op {
   inlay_value **in; /* The required ones are not NULL. */
   fb_table options; /* Absent if the file has none, or another kind. */
   int variant;
+  fb_vector custom_options;
 } tflite_op;
 
 enum { TFLITE_MANY = -1 };
 
 enum {
+  TFLITE_CUSTOM = 256, /* Its name is that of a custom op. */
   TFLITE_MOVES = 1,    /* It works on the stored numbers, so it serves quantized ones too. */
   TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
 };
@@ -38,6 +40,7 @@ typedef struct tflite_row {
 /* Each list ends in a zeroed row. */
 extern const tflite_row inlay_tflite_circle_rows[];
 extern const tflite_row inlay_tflite_convolution_rows[];
+extern const tflite_row inlay_tflite_detection_rows[];
 extern const tflite_row inlay_tflite_elementwise_rows[];
 extern const tflite_row inlay_tflite_image_rows[];
 extern const tflite_row inlay_tflite_index_rows[];
@@ -45,10 +48,12 @@ extern const tflite_row inlay_tflite_layer_rows[];
 extern const tflite_row inlay_tflite_lstm_rows[];
 extern const tflite_row inlay_tflite_pattern_rows[];
 extern const tflite_row inlay_tflite_quantized_rows[];
+extern const tflite_row inlay_tflite_random_rows[];
 extern const tflite_row inlay_tflite_reduction_rows[];
 extern const tflite_row inlay_tflite_rnn_rows[];
 extern const tflite_row inlay_tflite_shape_rows[];
 extern const tflite_row inlay_tflite_slice_rows[];
+extern const tflite_row inlay_tflite_spectrum_rows[];
 
 /* The name of a builtin code, or NULL if it is newer than this reader. */
 const char *inlay_tflite_builtin_name(int code);

@@ -3,6 +3,7 @@
 #include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/movement.h"
+#include "ops/range.h"
 
 static inlay_shape shape_in_options(const tflite_op *op) {
   fb_vector sizes = inlay_fb_vector(op->options, 0, 4);
@@ -128,6 +129,23 @@ static inlay_value *shape_of(const tflite_op *op) {
   return inlay_cast(op->b, sizes, inlay_declared_output(op->site, 0)->form.type);
 }
 
+static inlay_value *broadcast_shapes(const tflite_op *op) {
+  inlay_shape x = inlay_known_shape(op->site, 0), y = inlay_known_shape(op->site, 1), both = {0};
+  inlay_expect_shape(op->b, inlay_shape_broadcast(&x, &y, &both),
+                     "the shapes %s and %s cannot be broadcast together", inlay_shape_text(&x).text,
+                     inlay_shape_text(&y).text);
+  return inlay_cast(op->b, inlay_constant(op->b, INLAY_INT64, INLAY_SHAPE(both.rank), both.dim),
+                    op->in[0]->form.type);
+}
+
+static inlay_value *range(const tflite_op *op) {
+  return inlay_number_range(op->site, op->in[0], op->in[1], op->in[2]);
+}
+
+static inlay_value *bitcast(const tflite_op *op) {
+  return inlay_bitcast(op->b, op->in[0], inlay_declared_output(op->site, 0)->form.type);
+}
+
 static inlay_value *one_hot(const tflite_op *op) {
   inlay_builder *b = op->b;
   int axis = inlay_axis(b, fb_int(op->options, 0), inlay_rank(op->in[0]) + 1);
@@ -148,6 +166,8 @@ static inlay_value *one_hot(const tflite_op *op) {
 static inlay_value *densify(const tflite_op *op) { return op->in[0]; }
 
 const tflite_row inlay_tflite_shape_rows[] = {
+    {"BITCAST", bitcast, 0, 0, 1, 0, 1, TFLITE_MOVES},
+    {"BROADCAST_ARGS", broadcast_shapes, 0, 0, 2, 0, 1, 0},
     {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, 0},
     {"DENSIFY", densify, 0, 0, 1, 0, 1, TFLITE_MOVES},
@@ -157,6 +177,7 @@ const tflite_row inlay_tflite_shape_rows[] = {
     {"PACK", pack, 0, 59, 1, TFLITE_MANY, 1, TFLITE_MOVES},
     {"PAD", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
     {"PADV2", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
+    {"RANGE", range, 0, 0, 3, 0, 1, 0},
     {"RANK", shape_of, true, 0, 1, 0, 1, TFLITE_MOVES},
     {"RESHAPE", reshape, 0, 17, 1, 1, 1, TFLITE_MOVES},
     {"SHAPE", shape_of, false, 0, 1, 0, 1, TFLITE_MOVES},
