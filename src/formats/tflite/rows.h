@@ -21,10 +21,11 @@ typedef struct tflite_op {
 enum { TFLITE_MANY = -1 };
 
 enum {
-  TFLITE_CUSTOM = 256, /* Its name is that of a custom op. */
   TFLITE_MOVES = 1,    /* It works on the stored numbers, so it serves quantized ones too. */
   TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
 };
+
+enum { TFLITE_CUSTOM = 1 << 5 }; /* Its name is that of a custom op. */
 
 typedef struct tflite_row {
   const char *name;
