@@ -30,6 +30,34 @@ typedef struct {
 } look_up_params;
 DECLARE_KERNEL(look_up);
 
+/* The logistic function or tanh, from int16 to int16 in units of 2^-15. x * multiplier / 2^shift
+ * counts units of 1 / SQUASH_UNITS. Buffers: x, table; output. The table has logistic(i / 24) for
+ * each i below 256, as a uint16 in units of 2^-16. */
+typedef struct {
+  int32_t count, is_tanh, multiplier, shift;
+} squash_params;
+DECLARE_KERNEL(squash);
+enum { SQUASH_UNITS = 3 << 12 };
+
+/* The product of each row, which is scaled by `factor` once for each element so that it stays in
+ * range. An item is a row. Buffers: input; output. */
+typedef struct {
+  int32_t type, size, zero_point, out_zero_point, low, high;
+  fixed_factor factor;
+} product_narrow_params;
+DECLARE_KERNEL(product_narrow);
+
+/* Resizes [image][y][x][channel]. Buffers: image, and a bilinear_tap for each output row and then
+ * each output column; output. An item is an output row. */
+typedef struct {
+  int32_t low, high;
+  float share; /* Of `high`. */
+} bilinear_tap;
+typedef struct {
+  int32_t type, height, width, out_height, out_width, channels;
+} bilinear_narrow_params;
+DECLARE_KERNEL(bilinear_narrow);
+
 /* The int32 sums along the middle axis of [outer][size][inner]. An item is one of the outer axis.
  * Buffers: input; output. */
 typedef struct {

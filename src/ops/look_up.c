@@ -67,3 +67,42 @@ inlay_value *inlay_tabulate(inlay_builder *b, float (*function)(float), inlay_en
     table[(uint8_t)x] = (uint8_t)inlay_encode(to, function(real_of(from, x)));
   return inlay_constant(b, to.type, INLAY_SHAPE(256), table);
 }
+
+static void squash_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  inlay_expect_type(b, node->inputs[0], INLAY_INT16, "input");
+  *output = node->inputs[0]->form;
+}
+
+static void squash_lower(inlay_planner *planner, const inlay_node *node) {
+  squash_params p = *(const squash_params *)node->attrs;
+  p.count = inlay_count(node->inputs[0]);
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_squash, &p, inlay_divide_up(p.count, QUANTIZED_BLOCK),
+                               .in_place = 1});
+}
+
+static const inlay_op squash_op = {.name = "squash", .infer = squash_infer, .lower = squash_lower};
+
+static double logistic_point(double i) { return 65536 / (1 + exp(-i / 24)); }
+
+/* As in a curve, each point makes up half of what straight lines would miss. */
+static inlay_value *logistic_table(inlay_builder *b) {
+  uint16_t table[256] = {[255] = UINT16_MAX};
+  for (int i = 0; i < 255; i++) {
+    double line = (logistic_point(i - 0.5) + logistic_point(i + 0.5)) / 2;
+    table[i] = (uint16_t)lround(logistic_point(i) + (logistic_point(i) - line) / 2);
+  }
+  return inlay_constant(b, INLAY_UINT16, INLAY_SHAPE(256), table);
+}
+
+inlay_value *inlay_squash(inlay_builder *b, inlay_encoded x, bool is_tanh) {
+  double scale = (double)x.encoding.scale;
+  /* TensorFlow Lite takes a scale that is near these powers of two for the power itself. */
+  for (int power = -12; power <= -12 + is_tanh; power++)
+    if (fabs(log2(scale) - power) < 1e-3) scale = ldexp(1, power);
+  squash_params attrs = {.is_tanh = is_tanh};
+  double multiplier = fmin(scale * SQUASH_UNITS, 1 << 30);
+  for (; multiplier <= INT16_MAX / 2.0 && attrs.shift <= 30; attrs.shift++) multiplier *= 2;
+  attrs.multiplier = (int32_t)multiplier;
+  return INLAY_APPLY(b, squash_op, attrs, x.value, logistic_table(b));
+}

@@ -4,6 +4,7 @@
 #define INLAY_OPS_QUANTIZED_H
 
 #include "ops/quantize.h"
+#include "ops/resize.h"
 
 typedef struct inlay_encoded {
   inlay_value *value;
@@ -18,6 +19,13 @@ inlay_value *inlay_quantized_add(inlay_builder *b, inlay_encoded x, inlay_encode
 inlay_value *inlay_quantized_sum(inlay_builder *b, inlay_encoded x, unsigned axes, bool mean,
                                  inlay_encoding to);
 
+/* The same for a product. */
+inlay_value *inlay_quantized_reduce_product(inlay_builder *b, inlay_encoded x, unsigned axes,
+                                            inlay_encoding to);
+
+/* The result has the encoding of x. */
+inlay_value *inlay_quantized_bilinear(inlay_builder *b, inlay_value *x, inlay_resizing resizing);
+
 /* softmax(beta * x) over the last axis, or its logarithm. */
 inlay_value *inlay_quantized_softmax(inlay_builder *b, inlay_encoded x, float beta, bool logarithm,
                                      inlay_encoding to);
@@ -30,5 +38,8 @@ inlay_value *inlay_look_up(inlay_builder *b, inlay_value *x, inlay_value *table)
 /* The table for a real function, which is called only now. */
 inlay_value *inlay_tabulate(inlay_builder *b, float (*function)(float), inlay_encoding from,
                             inlay_encoding to);
+
+/* The logistic function or tanh of int16, which gives int16 with a scale of 2^-15. */
+inlay_value *inlay_squash(inlay_builder *b, inlay_encoded x, bool is_tanh);
 
 #endif

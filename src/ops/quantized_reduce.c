@@ -1,4 +1,4 @@
-/* Sums and softmax of quantized tensors. */
+/* Sums, products and softmax of quantized tensors. */
 #include <stdlib.h>
 
 #include "kernels/quantized.h"
@@ -53,6 +53,45 @@ inlay_value *inlay_quantized_sum(inlay_builder *b, inlay_encoded x, unsigned axe
     return inlay_refuse(b, INLAY_LIMIT, "a sum of %" PRId64 " elements is past 32 bits; split it",
                         count);
   return inlay_rescale(b, sum, (int32_t)(count * x.encoding.zero_point), factor, factor, to);
+}
+
+static void product_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const inlay_value *x = node->inputs[0];
+  if (!inlay_type_is_narrow(x->form.type)) inlay_expect_type(b, x, INLAY_INT8, "input");
+  *output = (inlay_form){.type = x->form.type, .shape = INLAY_SHAPE(inlay_dim(x, 0))};
+}
+
+static void product_lower(inlay_planner *planner, const inlay_node *node) {
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_product_narrow, node->attrs,
+                               .items = inlay_count(node->outputs[0])});
+}
+
+static const inlay_op product_op = {
+    .name = "product_narrow", .infer = product_infer, .lower = product_lower};
+
+inlay_value *inlay_quantized_reduce_product(inlay_builder *b, inlay_encoded x, unsigned axes,
+                                            inlay_encoding to) {
+  inlay_shape shape = x.value->form.shape;
+  int64_t order[INLAY_MAX_RANK], size = 1;
+  int placed = 0;
+  for (int axis = 0; axis < shape.rank; axis++)
+    if (!(axes >> axis & 1)) order[placed++] = axis;
+  for (int axis = 0; axis < shape.rank; axis++)
+    if (axes >> axis & 1) order[placed++] = axis, size *= shape.dim[axis], shape.dim[axis] = 1;
+  if (!inlay_expect_shape(b, size > 0, "a quantized product needs at least one element"))
+    return &b->failed;
+  double factor = (double)x.encoding.scale / pow((double)to.scale, 1 / (double)size);
+  product_narrow_params attrs = {x.value->form.type,
+                                 size,
+                                 x.encoding.zero_point,
+                                 to.zero_point,
+                                 to.low,
+                                 to.high,
+                                 inlay_fixed_factor(fmin(factor, 1 << 7))};
+  inlay_value *rows = inlay_reshape(b, inlay_transpose(b, x.value, order),
+                                    INLAY_SHAPE(inlay_shape_count(&shape), size));
+  return inlay_reshape(b, INLAY_APPLY(b, product_op, attrs, rows), shape);
 }
 
 static void softmax_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {

@@ -116,8 +116,11 @@ static inlay_value *function(const tflite_op *op) {
       [FN_SQRT] = root,         [FN_TANH] = tanhf};
   int which = op->variant == FN_GELU && fb_bool(op->options, 0) ? FN_GELU_TANH : op->variant;
   inlay_encoded x = input(op, 0);
-  return inlay_look_up(op->b, x.value,
-                       inlay_tabulate(op->b, functions[which], x.encoding, output(op)));
+  inlay_encoding to = output(op);
+  if ((which == FN_LOGISTIC || which == FN_TANH) && to.type == INLAY_INT16 &&
+      fabsf(to.scale * 32768 - 1) < 1e-3f && !x.encoding.zero_point && !to.zero_point)
+    return inlay_squash(op->b, x, which == FN_TANH);
+  return inlay_look_up(op->b, x.value, inlay_tabulate(op->b, functions[which], x.encoding, to));
 }
 
 static inlay_value *add(const tflite_op *op) {
@@ -146,12 +149,15 @@ static inlay_value *in_floats(const tflite_op *op) {
   return inlay_quantize(op->b, inlay_tflite_build_plain(op), output(op));
 }
 
-/* The stored numbers themselves, which floats hold exactly and compare a vector at a time. */
+/* The stored numbers themselves, which floats hold exactly and compare a vector at a time. The
+ * variant is how many operands there are. */
 static inlay_value *extreme(const tflite_op *op) {
   if (is_plain(op)) return inlay_tflite_build_plain(op);
   inlay_type type = op->in[0]->form.type;
-  inlay_expect_type(op->b, op->in[1], type, "other operand");
-  for (int i = 0; i < 2; i++) op->in[i] = inlay_cast(op->b, op->in[i], INLAY_FLOAT32);
+  for (int i = 0; i < op->variant; i++) {
+    inlay_expect_type(op->b, op->in[i], type, "other operand");
+    op->in[i] = inlay_cast(op->b, op->in[i], INLAY_FLOAT32);
+  }
   return inlay_quantize(op->b, inlay_tflite_build_plain(op), inlay_make_encoding(type, 1, 0));
 }
 
@@ -187,11 +193,36 @@ static inlay_value *concatenate(const tflite_op *op) {
   return inlay_tflite_build_plain(op);
 }
 
-static inlay_value *sum(const tflite_op *op) {
+static inlay_value *reduce(const tflite_op *op) {
   if (is_plain(op)) return inlay_tflite_build_plain(op);
   unsigned axes = inlay_tflite_reduced_axes(op);
-  return inlay_tflite_drop_axes(
-      op, inlay_quantized_sum(op->b, input(op, 0), axes, op->variant, output(op)), axes);
+  inlay_encoded x = input(op, 0);
+  inlay_encoding to = output(op);
+  inlay_value *y = op->variant == REDUCE_PRODUCT
+                       ? inlay_quantized_reduce_product(op->b, x, axes, to)
+                       : inlay_quantized_sum(op->b, x, axes, op->variant == REDUCE_MEAN, to);
+  return inlay_tflite_drop_axes(op, y, axes);
+}
+
+static inlay_value *resize_bilinear(const tflite_op *op) {
+  return inlay_quantized_bilinear(op->b, op->in[0], inlay_tflite_resizing(op, 2));
+}
+
+/* Only the rows that are asked for become floats. As with any hybrid weights, uint8 holds int8 and
+ * the zero point is not used. */
+static inlay_value *embedding_lookup(const tflite_op *op) {
+  inlay_builder *b = op->b;
+  inlay_value *rows = inlay_tflite_build_plain(op);
+  const inlay_quantization *q = inlay_declared_input(op->site, 1)->quantization;
+  if (!q || inlay_declared_output(op->site, 0)->form.type != INLAY_FLOAT32) return rows;
+  inlay_value *scales = inlay_float(b, q->scales[0]);
+  if (q->count > 1 && inlay_expect_shape(b, q->axis == 0, "its table needs a scale for each row")) {
+    inlay_shape column = INLAY_SHAPE(q->count);
+    while (column.rank < inlay_rank(op->in[1])) column.dim[column.rank++] = 1;
+    scales = inlay_gather(b, inlay_constant(b, INLAY_FLOAT32, column, q->scales), op->in[0], 0, 0);
+  }
+  if (rows->form.type == INLAY_UINT8) rows = inlay_cast(b, rows, INLAY_INT8);
+  return inlay_binary(b, FN_MUL, inlay_cast(b, rows, INLAY_FLOAT32), scales);
 }
 
 static inlay_value *softmax(const tflite_op *op) {
@@ -218,6 +249,7 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"DEQUANTIZE", dequantize, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"DIV", multiply, FN_DIV, 29, 2, 0, 1, TFLITE_QUANTIZED},
     {"ELU", function, FN_ELU, 0, 1, 0, 1, TFLITE_QUANTIZED},
+    {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"EQUAL", compare, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"EXP", function, FN_EXP, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"FAKE_QUANT", fake_quantize, 0, 58, 1, 0, 1, 0},
@@ -232,24 +264,28 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"LOG", function, FN_LOG, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"LOGISTIC", function, FN_LOGISTIC, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"LOG_SOFTMAX", softmax, true, 0, 1, 0, 1, TFLITE_QUANTIZED},
-    {"MAXIMUM", extreme, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
-    {"MEAN", sum, true, 27, 2, 0, 1, TFLITE_QUANTIZED},
-    {"MINIMUM", extreme, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
+    {"MAXIMUM", extreme, 2, 0, 2, 0, 1, TFLITE_QUANTIZED},
+    {"MEAN", reduce, REDUCE_MEAN, 27, 2, 0, 1, TFLITE_QUANTIZED},
+    {"MINIMUM", extreme, 2, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"MUL", multiply, FN_MUL, 21, 2, 0, 1, TFLITE_QUANTIZED},
     {"NOT_EQUAL", compare, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"PRELU", in_floats, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"QUANTIZE", quantize, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
+    {"REDUCE_MAX", extreme, 1, 27, 2, 0, 1, TFLITE_QUANTIZED},
+    {"REDUCE_MIN", extreme, 1, 27, 2, 0, 1, TFLITE_QUANTIZED},
+    {"REDUCE_PROD", reduce, REDUCE_PRODUCT, 27, 2, 0, 1, TFLITE_QUANTIZED},
     {"RELU", rectify, RELU, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"RELU6", rectify, RELU6, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"RELU_0_TO_1", rectify, RELU_0_TO_1, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"RELU_N1_TO_1", rectify, RELU_N1_TO_1, 0, 1, 0, 1, TFLITE_QUANTIZED},
+    {"RESIZE_BILINEAR", resize_bilinear, 0, 15, 2, 0, 1, TFLITE_QUANTIZED},
     {"RSQRT", function, FN_RSQRT, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SIN", function, FN_SIN, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SOFTMAX", softmax, false, 9, 1, 0, 1, TFLITE_QUANTIZED},
     {"SQRT", function, FN_SQRT, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SQUARED_DIFFERENCE", in_floats, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"SUB", add, FN_SUB, 28, 2, 0, 1, TFLITE_QUANTIZED},
-    {"SUM", sum, false, 27, 2, 0, 1, TFLITE_QUANTIZED},
+    {"SUM", reduce, REDUCE_SUM, 27, 2, 0, 1, TFLITE_QUANTIZED},
     {"TANH", function, FN_TANH, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {0},
 };
