@@ -146,7 +146,11 @@ INLAY_API const inlay_quantization *inlay_tensor_quantization(const inlay_tensor
 
 /* The elements of a session's input or output. The pointer stays the same from run to run, until
  * an input is resized or this tensor is bound. An output holds a result only after a run that
- * succeeded, and until the next run starts. */
+ * succeeded, and until the next run starts.
+ *
+ * In some models a shape depends on data, as after WHERE; inlay_plan_info.is_partial tells. There
+ * each run gives the outputs new shapes and new pointers, so fetch both after it. Until a run has
+ * succeeded they have the shape [0], and they cannot be bound. */
 INLAY_API void *inlay_tensor_data(const inlay_tensor *tensor);
 
 /* ---- Instruction sets ------------------------------------------------------------------------ */
@@ -232,10 +236,15 @@ typedef struct inlay_session_options {
   /* Inputs that start with another shape than the file's, as for inlay_session_resize(). */
   const inlay_input_shape *shapes;
   int shape_count;
+  /* A session of the same model, usually for another signature, whose variables and seed this one
+   * uses too. All that share are for one thread at a time, and may be freed in any order. */
+  inlay_session *share_state;
+  /* Adds each tensor that the subgraph's ops compute to the outputs, after the usual ones. */
+  bool all_tensors;
 } inlay_session_options;
 
 #define INLAY_SESSION_OPTIONS_INIT \
-  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0}
+  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0, NULL, false}
 
 /* Plans one signature of `model`; NULL `options` selects the defaults. Inputs start as zeros.
  * The session borrows `model`, which must outlive it. Sessions share its plans and weights, and
@@ -264,11 +273,13 @@ INLAY_API inlay_tensor *inlay_session_output(const inlay_session *session, int i
 INLAY_API int inlay_session_input_index(const inlay_session *session, const char *name);
 INLAY_API int inlay_session_output_index(const inlay_session *session, const char *name);
 
-/* Computes the outputs. It leaves the inputs as they were, allocates nothing and takes no lock.
+/* Computes the outputs. It leaves the inputs as they were, allocates nothing and takes no lock,
+ * except that a shape which depends on data is planned when it is first met.
  * After a failure the outputs hold no result, and the session can run again. */
 INLAY_API inlay_status inlay_session_run(inlay_session *session, inlay_error *error);
 
-/* Returns everything that runs carry forward, such as random generators, to its first state. */
+/* Returns everything that runs carry forward, such as variables and random generators, to its first
+ * state. */
 INLAY_API void inlay_session_reset(inlay_session *session);
 
 /* Makes the host's buffer the storage of an input or output, so that the host need not copy.

@@ -61,6 +61,8 @@ typedef struct inlay_plan_info {
   size_t scratch_bytes;   /* The part that kernels work in. The arena is these two. */
   size_t live_bytes;      /* The most tensor bytes alive at once: the floor for tensor_bytes. */
   size_t state_bytes;     /* What runs carry forward, outside the arena. */
+  /* Some shape depends on data. These figures, and the steps, go only as far as that point. */
+  bool is_partial;
 } inlay_plan_info;
 
 /* One kernel call. Several ops of the file may have become one step. */
@@ -74,6 +76,11 @@ typedef struct inlay_step_info {
 
 INLAY_API const inlay_plan_info *inlay_session_describe(const inlay_session *session);
 INLAY_API const inlay_step_info *inlay_session_step(const inlay_session *session, int index);
+
+/* What runs carry forward: variables, recurrent state and random generators, with their present
+ * values. Where the plan is partial, a run may add to the list. */
+INLAY_API int inlay_session_state_count(const inlay_session *session);
+INLAY_API const inlay_tensor *inlay_session_state(const inlay_session *session, int index);
 
 /* Runs once, as inlay_session_run() does, and adds each step's time to `seconds[step]`. Reading
  * the clock costs some tens of nanoseconds a step, which is included. */

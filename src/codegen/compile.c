@@ -67,11 +67,12 @@ static inlay_status work_out(inlay_unit *unit, inlay_error *error) {
   INLAY_TRY(blamed(unit, inlay_choose_shapes(unit, shapes, error), error));
   for (int i = 0; i < unit->variant_count; i++) {
     inlay_variant *variant = &unit->variants[i];
-    const inlay_plan_request request = {.function = unit->entry.function,
+    const inlay_plan_request request = {.entry = unit->entry,
                                         .input_shapes = shapes,
                                         .isa = variant->target->isa,
                                         .fold_isa = inlay_host_isa(variant)};
     INLAY_TRY(inlay_model_plan(unit->model, &request, &variant->plan, error));
+    INLAY_TRY(inlay_require_whole(unit->model, variant->plan, error));
     INLAY_TRY(blamed(unit, inlay_lay_out_memory(unit, variant, error), error));
     INLAY_TRY(blamed(unit, inlay_choose_routines(unit, variant, error), error));
   }

@@ -103,17 +103,29 @@ static void print_operand(inlay_printer *out, const inlay_variant *variant, inla
   }
 }
 
+static void print_label(inlay_printer *out, const inlay_plan *plan, int step) {
+  bool is_target = false;
+  for (int i = 0; step && i < plan->info.step_count; i++)
+    is_target |= plan->steps[i].target == step;
+  if (is_target) inlay_print(out, "step%d:\n", step);
+}
+
 static void print_run(inlay_printer *out, const inlay_variant *variant) {
   const inlay_plan *plan = variant->plan;
   inlay_print(out, "static int @_%s_run(unsigned char *memory) {\n", isa_of(variant));
   if (!plan->info.step_count) inlay_print(out, "  (void)memory;\n");
   for (int i = 0; i < plan->info.step_count; i++) {
     const inlay_step *step = &plan->steps[i];
+    print_label(out, plan, i);
     inlay_print(out, "  /* %s */\n", inlay_comment_text(step->info.detail).text);
-    inlay_print(out, "  @_STEP(@_%s_routine%d(", isa_of(variant), variant->step_routines[i]);
+    inlay_print(out, "  %s(@_%s_routine%d(", step->target ? "if " : "@_STEP", isa_of(variant),
+                variant->step_routines[i]);
     for (int j = 0; j < step->operand_count; j++) print_operand(out, variant, step->operands[j]);
-    inlay_print(out, "memory + %zu));\n", plan->info.tensor_bytes);
+    inlay_print(out, "memory + %zu))", plan->info.tensor_bytes);
+    if (step->target) inlay_print(out, " goto step%d", step->target);
+    inlay_print(out, ";\n");
   }
+  print_label(out, plan, plan->info.step_count);
   inlay_print(out, "  return 0;\n}\n\n");
 }
 

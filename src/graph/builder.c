@@ -96,7 +96,8 @@ inlay_value *inlay_int64(inlay_builder *b, int64_t number) {
   return inlay_constant(b, INLAY_INT64, INLAY_SCALAR, &number);
 }
 
-static bool should_fold(const inlay_node *node) {
+static bool should_fold(const inlay_builder *b, const inlay_node *node) {
+  if (node->op->flags & INLAY_OP_NESTS) return false;
   size_t read = 0, written = 0;
   for (int i = 0; i < node->input_count; i++) {
     if (!node->inputs[i]) continue;
@@ -104,7 +105,7 @@ static bool should_fold(const inlay_node *node) {
     read += inlay_bytes(node->inputs[i]);
   }
   for (int i = 0; i < node->output_count; i++) written += inlay_bytes(node->outputs[i]);
-  return written <= FOLD_FREE_BYTES + FOLD_GROWTH * read;
+  return b->folds_all || written <= FOLD_FREE_BYTES + FOLD_GROWTH * read;
 }
 
 static void keep_node(inlay_builder *b, const inlay_node *draft) {
@@ -135,11 +136,11 @@ void inlay_add_node(inlay_builder *b, const inlay_op *op, inlay_value *const *in
                       .input_count = input_count,
                       .output_count = output_count,
                       .origin = b->origin};
-  inlay_form forms[INLAY_MAX_OUTPUTS];
-  for (int i = 0; i < output_count; i++) forms[i] = (inlay_form){0};
-  if (inlay_ok(b)) op->infer(b, &draft, forms);
-  for (int i = 0; i < output_count; i++) outputs[i] = inlay_new_value(b, forms[i]);
-  if (inlay_ok(b) && should_fold(&draft))
+  inlay_form one = {0},
+             *forms = output_count == 1 ? &one : inlay_scratch(b, output_count, sizeof *forms);
+  if (forms && inlay_ok(b)) op->infer(b, &draft, forms);
+  for (int i = 0; forms && i < output_count; i++) outputs[i] = inlay_new_value(b, forms[i]);
+  if (inlay_ok(b) && should_fold(b, &draft))
     b->fold(b, &draft);
   else if (inlay_ok(b))
     keep_node(b, &draft);

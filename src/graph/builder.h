@@ -14,6 +14,7 @@ struct inlay_builder {
   /* Turns the outputs of a node with constant inputs into constants. The planner supplies it. */
   void (*fold)(inlay_builder *b, inlay_node *node);
   inlay_isa fold_isa;
+  bool folds_all; /* However large the results are. */
   inlay_status status;
   inlay_error *error;
   inlay_value failed;
@@ -52,8 +53,6 @@ inlay_value *inlay_constant_at(inlay_builder *b, inlay_form form, const void *da
 inlay_value *inlay_constant(inlay_builder *b, inlay_type type, inlay_shape shape, const void *data);
 inlay_value *inlay_float(inlay_builder *b, float number);
 inlay_value *inlay_int64(inlay_builder *b, int64_t number);
-
-enum { INLAY_MAX_OUTPUTS = 8 };
 
 /* Adds a node, copying the inputs' list and the attributes. If the inputs are constants, the
  * outputs are usually constants too. On failure the outputs are the empty value. */

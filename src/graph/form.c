@@ -91,6 +91,11 @@ size_t inlay_form_bytes(const inlay_form *form) {
   return (size_t)inlay_shape_count(&form->shape) * inlay_form_element_bytes(form);
 }
 
+bool inlay_form_equal(const inlay_form *a, const inlay_form *b) {
+  return a->type == b->type && inlay_form_element_bytes(a) == inlay_form_element_bytes(b) &&
+         inlay_shape_equal(&a->shape, &b->shape);
+}
+
 inlay_status inlay_form_check(const inlay_form *form, inlay_error *error) {
   /* An empty axis counts as 1, so that no product of the other axes can overflow either. */
   int64_t bytes = inlay_max((int64_t)inlay_form_element_bytes(form), 1);

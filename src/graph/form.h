@@ -41,6 +41,8 @@ bool inlay_shape_broadcast(const inlay_shape *a, const inlay_shape *b, inlay_sha
 bool inlay_shape_insert(inlay_shape *shape, int axis, int64_t size);
 void inlay_shape_remove(inlay_shape *shape, int axis);
 
+bool inlay_form_equal(const inlay_form *a, const inlay_form *b);
+
 size_t inlay_form_element_bytes(const inlay_form *form);
 size_t inlay_form_bytes(const inlay_form *form);
 

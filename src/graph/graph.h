@@ -34,6 +34,7 @@ typedef struct inlay_value {
 
 enum {
   INLAY_OP_CLAMPS = 1,    /* Its attributes start with an inlay_range, which bounds its results. */
+  INLAY_OP_NESTS = 64,    /* Its attributes are an inlay_nested. */
   INLAY_OP_IS_PRODUCT = 2 /* Its inputs are data, weights to pack, a bias and a residual. */
 };
 
@@ -72,6 +73,8 @@ typedef struct inlay_state {
   size_t bytes;
   const void *initial; /* NULL for zeros. */
   bool is_generator;
+  const char *name; /* The model's, or a literal. */
+  inlay_form form;
 } inlay_state;
 
 /* The last `states.count` inputs and outputs are the states before and after a run. */
@@ -82,6 +85,11 @@ typedef struct inlay_graph {
   INLAY_LIST(inlay_state) states;
   int value_count;
 } inlay_graph;
+
+/* The graphs inside a node, which have no states of their own. The second may be NULL. */
+typedef struct inlay_nested {
+  inlay_graph *graphs[2];
+} inlay_nested;
 
 static inline int inlay_rank(const inlay_value *value) { return value->form.shape.rank; }
 

@@ -31,17 +31,43 @@ typedef struct inlay_site {
   int input_count, output_count;
 } inlay_site;
 
+/* How an instruction calls functions. */
+typedef enum inlay_control {
+  INLAY_NO_CONTROL,
+  INLAY_CALL,
+  INLAY_BRANCH, /* If its first input is true, the first callee; otherwise the second. */
+  INLAY_LOOP,   /* While the first callee gives true, the second. */
+  INLAY_SET_UP  /* Its callee gives variables and tables their first contents. */
+} inlay_control;
+
 struct inlay_instruction {
   inlay_op_info info;
   void (*build)(inlay_site *site); /* Never called if info.unsupported is set. */
   const void *options;             /* The reader's own. */
+  inlay_control control;
+  int callees[2];                   /* A lone callee is both. */
+  int resource;                     /* For inlay_handle(). */
+  const inlay_instruction *instead; /* If set, it is traced in this one's place. */
 };
 
 typedef struct inlay_function {
   inlay_subgraph_info info;
   inlay_tensor *tensors;
   inlay_instruction *instructions;
+  bool sets_up;
 } inlay_function;
+
+static inline const inlay_instruction *inlay_traced_instruction(const inlay_function *function,
+                                                                int index) {
+  const inlay_instruction *instruction = &function->instructions[index];
+  return instruction->instead ? instruction->instead : instruction;
+}
+
+/* A variable or a table, which all the functions share. */
+typedef struct inlay_resource {
+  const char *container, *name;
+  bool is_table;
+} inlay_resource;
 
 /* A reader has checked that every index in it is in range. */
 typedef struct inlay_program {
@@ -49,11 +75,24 @@ typedef struct inlay_program {
   inlay_function *functions;
   inlay_signature_info *signatures;
   int signature_count;
+  INLAY_LIST(inlay_resource) resources;
 } inlay_program;
 
-/* Builds a function into the builder's graph. On failure `b->origin` is the instruction. */
-void inlay_trace(inlay_builder *b, const inlay_program *program, int function,
-                 const inlay_shape *input_shapes);
+/* For readers: whether a call's operands have the number and the types that its callees take. */
+bool inlay_call_fits(const inlay_program *program, const inlay_function *caller,
+                     const inlay_instruction *call);
+
+/* For readers: marks calls that recur or nest too deeply as unsupported. `scratch` has a zero for
+ * each function. */
+void inlay_limit_nesting(inlay_program *program, int *scratch);
+
+/* Fails the builder if `function` can reach unsupported ops, and names every kind of them. */
+void inlay_expect_support(inlay_builder *b, const inlay_program *program, int function);
+
+inlay_status inlay_check_condition(const inlay_form *form, inlay_error *error);
+
+/* Whether a loop's body may give its operand `index` new elements. */
+bool inlay_loop_changes(const inlay_program *program, const inlay_instruction *loop, int index);
 
 /* For builders. */
 
@@ -68,7 +107,9 @@ const inlay_tensor *inlay_declared_output(const inlay_site *site, int index);
 /* Gives a variable tensor, which is input `index`, its next value. */
 void inlay_update_input(inlay_site *site, int index, inlay_value *value);
 
-/* The elements of a value that decides a shape, or NULL, which fails the builder. */
+/* The elements of a value that decides a shape, or NULL, which fails the builder. For a value that
+ * is not a constant, that failure ends the segment: the value is computed, and the instruction is
+ * then traced again, with the answer. */
 const void *inlay_known_data(inlay_site *site, inlay_value *value);
 
 /* Reads an input of that kind, of int32 or int64, and returns how many numbers it has: at most
@@ -79,5 +120,22 @@ inlay_shape inlay_known_shape(inlay_site *site, int index);
 
 /* Where the present value of a state is kept, for the caller to replace. NULL on failure. */
 inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form);
+
+/* Builds an instruction that has a `control`. */
+void inlay_trace_control(inlay_site *site);
+
+/* The handle of the instruction's resource. */
+inlay_value *inlay_handle(inlay_site *site);
+
+inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle);
+void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_value *value);
+
+/* Only the first filling of a table counts. Its contents are constants. */
+void inlay_fill_table(inlay_site *site, const inlay_value *handle, inlay_value *keys,
+                      inlay_value *values);
+
+/* False if the table has not been filled, or on failure. */
+bool inlay_read_table(inlay_site *site, const inlay_value *handle, inlay_value **keys,
+                      inlay_value **values);
 
 #endif

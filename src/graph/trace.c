@@ -1,53 +1,81 @@
+/* Tracing instructions: from a function's tensors and states to a graph's values. */
 #include <string.h>
 
-#include "graph/program.h"
+#include "graph/tracer.h"
 
-struct inlay_tracer {
-  inlay_builder *b;
-  const inlay_function *function;
-  int index;
-  inlay_value **values; /* By tensor. */
-  inlay_values states;  /* The present value of each of the graph's states. */
-};
+/* Calls are inlined, so a small file could otherwise unfold without bound. */
+enum { MOST_CALLED_INSTRUCTIONS = 1 << 17, TENSORS_PER_INSTRUCTION = 64 };
+
+static inlay_cell *add_cell(inlay_tracing *all, inlay_state state) {
+  inlay_builder *b = all->b;
+  inlay_value *value = inlay_new_value(b, state.form);
+  inlay_cell *cell = inlay_scratch(b, 1, sizeof *cell);
+  if (!cell) return NULL;
+  state.bytes = inlay_bytes(value);
+  if (b->folds_all) value->data = state.initial ? state.initial : inlay_scratch(b, state.bytes, 1);
+  *cell = (inlay_cell){state, value, value, value, all->segment->end};
+  return inlay_ok(b) && INLAY_APPEND(b, *all->cells, cell) ? cell : NULL;
+}
+
+inlay_cell *inlay_find_cell(inlay_tracing *all, inlay_state state) {
+  inlay_builder *b = all->b;
+  for (int i = 0; i < all->cells->count; i++) {
+    inlay_cell *cell = all->cells->items[i];
+    if (cell->state.key.function != state.key.function || cell->state.key.index != state.key.index)
+      continue;
+    if (!b->folds_all && !inlay_form_equal(&cell->state.form, &state.form))
+      inlay_refuse(b, INLAY_BAD_SHAPE, "state '%.200s' is both %s and %s; give it a first value",
+                   state.name, inlay_form_text(&cell->state.form).text,
+                   inlay_form_text(&state.form).text);
+    if (cell->saved_at != all->segment->end) cell->saved = cell->now;
+    cell->saved_at = all->segment->end;
+    return inlay_ok(b) ? cell : NULL;
+  }
+  return add_cell(all, state);
+}
 
 static inlay_value **find_state(inlay_tracer *t, inlay_state state, inlay_form form) {
-  inlay_builder *b = t->b;
-  for (int i = 0; i < t->states.count; i++) {
-    inlay_origin key = b->graph->states.items[i].key;
-    if (key.function == state.key.function && key.index == state.key.index)
-      return &t->states.items[i];
-  }
-  inlay_value *value = inlay_new_value(b, form);
-  bool added = inlay_ok(b) && INLAY_APPEND(b, b->graph->states, state) &&
-               INLAY_APPEND(b, b->graph->inputs, value) && INLAY_APPEND(b, t->states, value);
-  return added ? &t->states.items[t->states.count - 1] : NULL;
+  state.form = form;
+  inlay_cell *cell = inlay_find_cell(t->all, state);
+  return cell ? &cell->now : NULL;
 }
 
 /* A variable tensor's key is negative, to differ from those of ops. It starts as real zeros. */
 static inlay_value **variable(inlay_tracer *t, int index) {
   const inlay_tensor *tensor = &t->function->tensors[index];
-  inlay_state state = {.key = {t->index, -1 - index}, .bytes = inlay_form_bytes(&tensor->form)};
+  inlay_state state = {.key = {t->index, -1 - index}, .name = tensor->name};
   if (tensor->quantization && tensor->form.type == INLAY_INT8) {
-    void *initial = inlay_scratch(t->b, state.bytes, 1);
-    if (initial) state.initial = memset(initial, tensor->quantization->zero_points[0], state.bytes);
+    size_t bytes = inlay_form_bytes(&tensor->form);
+    void *initial = inlay_scratch(t->all->b, bytes, 1);
+    if (initial) state.initial = memset(initial, tensor->quantization->zero_points[0], bytes);
   }
   return find_state(t, state, tensor->form);
 }
 
-static inlay_value *read_tensor(inlay_tracer *t, int index) {
+inlay_value *inlay_import_constant(inlay_builder *b, const inlay_value *constant) {
+  inlay_value *value = inlay_constant_at(b, constant->form, constant->data);
+  value->borrowed = constant->borrowed;
+  value->source = constant->source;
+  return value;
+}
+
+inlay_value *inlay_read_tensor(inlay_tracer *t, int index) {
+  inlay_builder *b = t->all->b;
   if (index < 0) return NULL;
   if (t->values[index]) return t->values[index];
   const inlay_tensor *tensor = &t->function->tensors[index];
   if (tensor->is_variable) {
     inlay_value **state = variable(t, index);
-    return state ? *state : &t->b->failed;
+    return state ? *state : &b->failed;
   }
+  inlay_value *earlier = inlay_read_earlier(t, index);
+  if (earlier) return earlier;
   if (!tensor->data && inlay_shape_count(&tensor->form.shape))
-    return inlay_refuse(t->b, INLAY_BAD_MODEL,
+    return inlay_refuse(b, INLAY_BAD_MODEL,
                         "tensor %d '%s' is read, but has no data and nothing computes it first; "
                         "convert the model again",
                         index, tensor->name);
-  inlay_value *value = inlay_constant_at(t->b, tensor->form, tensor->data ? tensor->data : tensor);
+  inlay_value *value = inlay_constant_at(b, tensor->form, tensor->data ? tensor->data : tensor);
   value->borrowed = true;
   value->source = (inlay_origin){t->index, index};
   return t->values[index] = value;
@@ -56,52 +84,54 @@ static inlay_value *read_tensor(inlay_tracer *t, int index) {
 static void write_tensor(inlay_tracer *t, int index, inlay_value *value) {
   const inlay_tensor *tensor = &t->function->tensors[index];
   if (!value)
-    inlay_refuse(t->b, INLAY_BAD_MODEL, "it has too many outputs; convert the model again");
+    inlay_refuse(t->all->b, INLAY_BAD_MODEL, "it has too many outputs; convert the model again");
   else if (value->form.type != tensor->form.type)
-    inlay_refuse(t->b, INLAY_BAD_MODEL,
+    inlay_refuse(t->all->b, INLAY_BAD_MODEL,
                  "it gives %s, but the file declares tensor '%s' as %s; convert the model again",
                  inlay_type_name(value->form.type), tensor->name,
                  inlay_type_name(tensor->form.type));
   t->values[index] = value;
 }
 
-static void trace_instruction(inlay_tracer *t, const inlay_instruction *instruction) {
+void inlay_trace_instruction(inlay_tracer *t, int index) {
+  const inlay_instruction *instruction = inlay_traced_instruction(t->function, index);
   const inlay_op_info *info = &instruction->info;
-  inlay_builder *b = t->b;
+  inlay_builder *b = t->all->b;
+  b->origin = (inlay_origin){t->index, index};
+  if (info->unsupported) inlay_refuse(b, INLAY_UNSUPPORTED, "unsupported: %s", info->unsupported);
   inlay_value **values = inlay_scratch(b, info->input_count + info->output_count, sizeof(void *));
   if (!values) return;
   inlay_site site = {
       b, t, instruction, values, values + info->input_count, info->input_count, info->output_count};
-  for (int i = 0; i < info->input_count; i++) values[i] = read_tensor(t, info->inputs[i]);
+  for (int i = 0; i < info->input_count; i++) values[i] = inlay_read_tensor(t, info->inputs[i]);
   if (inlay_ok(b)) instruction->build(&site);
   for (int i = 0; i < info->output_count && inlay_ok(b); i++)
     write_tensor(t, info->outputs[i], site.outputs[i]);
 }
 
-static void add_output(inlay_builder *b, inlay_value *value) {
-  if (INLAY_APPEND(b, b->graph->outputs, value)) value->uses++;
+inlay_tracer inlay_new_tracer(inlay_tracing *all, int function) {
+  inlay_tracer t = {.all = all, .function = &all->program->functions[function], .index = function};
+  t.values = inlay_scratch(all->b, t.function->info.tensor_count, sizeof(void *));
+  return t;
 }
 
-void inlay_trace(inlay_builder *b, const inlay_program *program, int function,
-                 const inlay_shape *input_shapes) {
-  inlay_tracer t = {.b = b, .function = &program->functions[function], .index = function};
-  const inlay_subgraph_info *info = &t.function->info;
-  b->origin = INLAY_NO_ORIGIN;
-  t.values = inlay_scratch(b, info->tensor_count, sizeof(void *));
-  for (int i = 0; i < info->input_count && inlay_ok(b); i++) {
-    inlay_form form = t.function->tensors[info->inputs[i]].form;
-    form.shape = input_shapes[i];
-    inlay_value *input = t.values[info->inputs[i]] = inlay_new_value(b, form);
-    (void)INLAY_APPEND(b, b->graph->inputs, input);
-  }
-  for (int i = 0; i < info->op_count && inlay_ok(b); i++) {
-    b->origin = (inlay_origin){function, i};
-    trace_instruction(&t, &t.function->instructions[i]);
-  }
+void inlay_trace_function(inlay_tracing *all, int function, inlay_value *const *arguments,
+                          inlay_value **results) {
+  inlay_builder *b = all->b;
+  const inlay_subgraph_info *info = &all->program->functions[function].info;
+  int64_t cost = 1 + (int64_t)info->op_count + info->tensor_count / TENSORS_PER_INSTRUCTION;
+  if (cost > MOST_CALLED_INSTRUCTIONS - all->called)
+    inlay_refuse(b, INLAY_LIMIT, "subgraphs unfold to past the limit of %d ops; split the model",
+                 MOST_CALLED_INSTRUCTIONS);
+  inlay_origin caller = b->origin;
+  inlay_tracer t = inlay_new_tracer(all, function);
   if (!inlay_ok(b)) return;
-  b->origin = INLAY_NO_ORIGIN;
-  for (int i = 0; i < info->output_count; i++) add_output(b, read_tensor(&t, info->outputs[i]));
-  for (int i = 0; i < t.states.count; i++) add_output(b, t.states.items[i]);
+  all->called += (int)cost;
+  for (int i = 0; i < info->input_count; i++) t.values[info->inputs[i]] = arguments[i];
+  for (int i = 0; i < info->op_count && inlay_ok(b); i++) inlay_trace_instruction(&t, i);
+  if (!inlay_ok(b)) return;
+  b->origin = caller;
+  for (int i = 0; i < info->output_count; i++) results[i] = inlay_read_tensor(&t, info->outputs[i]);
 }
 
 const inlay_tensor *inlay_declared_input(const inlay_site *site, int index) {
@@ -130,11 +160,4 @@ void inlay_update_input(inlay_site *site, int index, inlay_value *value) {
 
 inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form) {
   return find_state(site->tracer, state, form);
-}
-
-const void *inlay_known_data(inlay_site *site, inlay_value *value) {
-  if (!value->data)
-    inlay_refuse(site->b, INLAY_UNSUPPORTED,
-                 "a shape depends on values that are known only at run time; make them constants");
-  return inlay_ok(site->b) ? value->data : NULL;
 }

@@ -20,7 +20,8 @@ static const char *check_node(inlay_builder *b, sighting *seen, const inlay_node
     const char *fault = check_read(seen, node->inputs[i]);
     if (fault) return fault;
   }
-  inlay_form forms[INLAY_MAX_OUTPUTS] = {0};
+  inlay_form *forms = inlay_scratch(b, node->output_count, sizeof *forms);
+  if (!forms) return "memory ran out";
   node->op->infer(b, node, forms);
   for (int i = 0; i < node->output_count; i++) {
     const inlay_value *output = node->outputs[i];

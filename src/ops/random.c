@@ -13,7 +13,8 @@ inlay_value **inlay_generator(inlay_site *site, uint64_t seed, uint64_t second_s
                             {0, 0, (uint32_t)second_seed, second_seed >> 32}};
   inlay_form form = {.type = INLAY_UINT32,
                      .shape = INLAY_SHAPE(sizeof *initial / sizeof(uint32_t))};
-  return inlay_trace_state(site, (inlay_state){op, sizeof *initial, initial, true}, form);
+  return inlay_trace_state(
+      site, (inlay_state){op, sizeof *initial, initial, true, "random generator", form}, form);
 }
 
 typedef struct {

@@ -14,7 +14,19 @@ static const struct {
     {"fusing maps", inlay_map_rules, NULL},
 };
 
+static void optimize_nested(inlay_builder *b) {
+  inlay_graph *outer = b->graph;
+  for (const inlay_node *node = outer->first; node; node = node->next) {
+    for (int i = 0; node->op->flags & INLAY_OP_NESTS && i < 2; i++) {
+      b->graph = ((const inlay_nested *)node->attrs)->graphs[i];
+      if (b->graph) inlay_optimize(b);
+    }
+  }
+  b->graph = outer;
+}
+
 void inlay_optimize(inlay_builder *b) {
+  optimize_nested(b);
   for (size_t i = 0; i < INLAY_COUNT(passes) && inlay_ok(b); i++) {
     if (passes[i].rules) inlay_apply_rules(b, passes[i].rules);
     if (passes[i].run) passes[i].run(b);

@@ -16,6 +16,7 @@ typedef struct inlay_buffer {
   const void *data;
   bool lasting;     /* `data` will outlive the graph. */
   bool holds_input; /* So it is always alive, and never overwritten. */
+  bool expired;     /* It was made in a scope that has ended, which a run may have skipped. */
   int ports;
   int first, last; /* The steps that use it. */
   struct inlay_derivation *derivations;
@@ -24,7 +25,13 @@ typedef struct inlay_buffer {
 typedef struct inlay_draft {
   inlay_call call;
   const inlay_node *node;
+  int target; /* As in inlay_step. */
 } inlay_draft;
+
+/* The nested graph being lowered, as the counts at its start. Older buffers are not its own. */
+typedef struct inlay_scope {
+  int buffers, steps;
+} inlay_scope;
 
 struct inlay_planner {
   inlay_builder *b;
@@ -33,6 +40,7 @@ struct inlay_planner {
   const inlay_node *node; /* Being lowered. */
   INLAY_LIST(inlay_buffer *) buffers;
   INLAY_LIST(inlay_draft) drafts;
+  inlay_scope scope;
   inlay_buffer failed;
 };
 
@@ -44,6 +52,14 @@ static inline bool inlay_place_fills_buffer(inlay_place place) {
 }
 
 void inlay_plan_copy_bytes(inlay_planner *planner, inlay_place from, inlay_place to);
+
+/* Copies a place to a new temporary, and returns that. */
+inlay_place inlay_plan_duplicate(inlay_planner *planner, inlay_place place);
+
+void inlay_lower_graph(inlay_planner *planner, const inlay_graph *graph);
+
+/* Whether the kernel lets its first output overwrite `root` wherever the call reads that. */
+bool inlay_call_may_overwrite(const inlay_call *call, const inlay_buffer *root);
 
 /* Finds each root's lifetime, and lets results overwrite inputs that are no longer needed. */
 void inlay_find_lifetimes(inlay_planner *planner, const inlay_place *ports, int port_count);

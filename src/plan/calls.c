@@ -81,8 +81,11 @@ inlay_place inlay_plan_derive(inlay_planner *planner, const inlay_call *call, si
   inlay_place *places = inlay_scratch(planner->b, call->input_count + 1, sizeof *places);
   inlay_derivation *derivation = inlay_scratch(planner->b, 1, sizeof *derivation);
   if (!derivation) return (inlay_place){&planner->failed, 0, 0};
-  for (const inlay_derivation *earlier = source->derivations; earlier; earlier = earlier->next)
-    if (is_repeat(&earlier->call, call)) return earlier->call.places[call->input_count];
+  for (const inlay_derivation *earlier = source->derivations; earlier; earlier = earlier->next) {
+    inlay_place made = earlier->call.places[earlier->call.input_count];
+    bool available = made.buffer->region == INLAY_IN_CONSTANT || !made.buffer->expired;
+    if (available && is_repeat(&earlier->call, call)) return made;
+  }
 
   bool constant = true;
   for (int i = 0; i < call->input_count; i++) {

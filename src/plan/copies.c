@@ -84,3 +84,9 @@ void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, 
 void inlay_plan_copy_bytes(inlay_planner *planner, inlay_place from, inlay_place to) {
   inlay_plan_copy(planner, (inlay_copy){.element_bytes = from.bytes}, from, to);
 }
+
+inlay_place inlay_plan_duplicate(inlay_planner *planner, inlay_place place) {
+  inlay_place copy = inlay_plan_temporary(planner, place.bytes);
+  inlay_plan_copy_bytes(planner, place, copy);
+  return copy;
+}

@@ -81,7 +81,7 @@ void inlay_plan_move(inlay_planner *planner, inlay_place from, inlay_place to) {
   to = inlay_place_in_root(to);
   inlay_buffer *source = from.buffer, *target = to.buffer;
   if (source->region != INLAY_IN_ARENA || target->region != INLAY_IN_ARENA || source == target ||
-      !inlay_place_fills_buffer(from) ||
+      !inlay_place_fills_buffer(from) || source->id <= planner->scope.buffers ||
       (source->holds_input && target->bytes > LARGEST_BUFFER_WITH_INPUT)) {
     inlay_plan_copy_bytes(planner, from, to);
     return;

@@ -36,18 +36,12 @@ static void place_inputs(inlay_planner *planner, const inlay_graph *graph, inlay
   }
 }
 
-static inlay_place copy_of(inlay_planner *planner, inlay_place place) {
-  inlay_place copy = inlay_plan_temporary(planner, place.bytes);
-  inlay_plan_copy_bytes(planner, place, copy);
-  return copy;
-}
-
 /* An output must not change when the host writes an input, nor be read-only. */
 static void place_outputs(inlay_planner *planner, const inlay_graph *graph, inlay_place *ports) {
   for (int i = 0; i < planner->plan->output_count; i++) {
     inlay_place place = inlay_place_in_root(inlay_place_of(planner, graph->outputs.items[i]));
     bool own = place.buffer->region == INLAY_IN_ARENA && !place.buffer->holds_input;
-    ports[i] = own ? place : copy_of(planner, place);
+    ports[i] = own ? place : inlay_plan_duplicate(planner, place);
   }
 }
 
@@ -59,7 +53,7 @@ static void store_states(inlay_planner *planner, const inlay_graph *graph) {
   for (int i = 0; next && i < graph->states.count; i++) {
     if (after[outputs + i] == before[inputs + i]) continue;
     next[i] = inlay_place_of(planner, after[outputs + i]);
-    if (next[i].buffer->region == INLAY_IN_STATE) next[i] = copy_of(planner, next[i]);
+    if (next[i].buffer->region == INLAY_IN_STATE) next[i] = inlay_plan_duplicate(planner, next[i]);
   }
   for (int i = 0; next && i < graph->states.count; i++)
     if (next[i].buffer)
@@ -115,10 +109,15 @@ static const char *write_detail(inlay_planner *planner, const inlay_draft *draft
   const inlay_node *node = draft->node;
   if (!node) return "to an output or a state";
   char text[512];
-  (void)snprintf(text, sizeof text, "%s%s%s %s -> %s", node->op->name,
-                 draft->call.remark ? " " : "", draft->call.remark ? draft->call.remark : "",
-                 inlay_shape_text(&node->inputs[0]->form.shape).text,
-                 inlay_shape_text(&node->outputs[0]->form.shape).text);
+  if (draft->target)
+    (void)snprintf(text, sizeof text, "%s, to step %d", node->op->name, draft->target);
+  else if (node->op->flags & INLAY_OP_NESTS)
+    (void)snprintf(text, sizeof text, "to a result of the %s", node->op->name);
+  else
+    (void)snprintf(text, sizeof text, "%s%s%s %s -> %s", node->op->name,
+                   draft->call.remark ? " " : "", draft->call.remark ? draft->call.remark : "",
+                   inlay_shape_text(&node->inputs[0]->form.shape).text,
+                   inlay_shape_text(&node->outputs[0]->form.shape).text);
   return lasting_copy(planner, text, strlen(text) + 1);
 }
 
@@ -131,6 +130,7 @@ static void write_step(inlay_planner *planner, const inlay_draft *draft, inlay_s
                        .items = call->items,
                        .operand_count = call->input_count + call->output_count,
                        .input_count = call->input_count,
+                       .target = draft->target,
                        .info = {.kernel = call->kernel->name,
                                 .subgraph = origin.function,
                                 .op = origin.index,
@@ -166,14 +166,8 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph) {
   if (!ports) return;
   expect_weights(graph, &plan->pool);
   place_inputs(planner, graph, ports);
-  for (const inlay_node *node = graph->first; node && inlay_ok(b); node = node->next) {
-    b->origin = node->origin;
-    planner->node = node;
-    node->op->lower(planner, node);
-  }
+  inlay_lower_graph(planner, graph);
   if (!inlay_ok(b)) return;
-  b->origin = INLAY_NO_ORIGIN;
-  planner->node = NULL;
   place_outputs(planner, graph, ports + plan->input_count);
   store_states(planner, graph);
   if (!inlay_ok(b)) return;

@@ -23,6 +23,7 @@ typedef struct inlay_step {
   ptrdiff_t items; /* The kernel runs over [0, items). */
   inlay_operand *operands;
   int operand_count, input_count;
+  int target; /* For a jump, the step that it leads to, which is never the first. Otherwise 0. */
   inlay_step_info info;
 } inlay_step;
 
@@ -51,6 +52,7 @@ typedef struct inlay_plan {
   int input_count, output_count;
   inlay_state *states;
   int state_count;
+  const struct inlay_segment *segment; /* NULL if the plan is a whole run. */
 } inlay_plan;
 
 static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {

@@ -85,6 +85,10 @@ void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, 
 /* Drops axes of size 1, and joins neighbours that each of `count` arrays steps through evenly. */
 void inlay_merge_axes(inlay_shape *shape, int64_t *const *strides, int count);
 
+/* The `lower` of the ops in ops/control.h. */
+void inlay_plan_branch(inlay_planner *planner, const inlay_node *node);
+void inlay_plan_loop(inlay_planner *planner, const inlay_node *node);
+
 /* Refuses a size that kernel parameters cannot hold. True while the planner is good. */
 bool inlay_plan_fits(inlay_planner *planner, double bytes);
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "kernels/jump.h"
+
 static bool resolve_step(inlay_instance *instance, inlay_states *states, const inlay_step *step,
                          inlay_ready_step *ready) {
   const inlay_plan *plan = instance->plan;
@@ -92,7 +94,9 @@ int inlay_instance_run(const inlay_instance *instance, double *seconds, int *fai
     const inlay_ready_step *step = &instance->steps[i];
     int fault = seconds ? run_timed(step, scratch, &seconds[i])
                         : step->run(step->params, step->buffers, scratch, 0, step->items);
-    if (fault) return *failed_step = i, fault;
+    if (!fault) continue;
+    if (fault != JUMP_TAKEN) return *failed_step = i, fault;
+    i = instance->plan->steps[i].target - 1;
   }
   if (instance->copied_ports) copy_ports(instance, false);
   return FAULT_NONE;

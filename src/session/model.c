@@ -93,14 +93,25 @@ void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *e
   inlay_error_prefix(error, "%.400s", model->name);
 }
 
+void inlay_model_fail_memory(const inlay_model *model, inlay_error *error) {
+  inlay_fail_memory(error);
+  inlay_model_blame(model, INLAY_NO_ORIGIN, error);
+}
+
+static inlay_entry entry_at(const inlay_program *program, const inlay_signature_info *signature) {
+  int function = signature ? signature->subgraph : 0;
+  const inlay_subgraph_info *info = &program->functions[function].info;
+  return (inlay_entry){function, signature, info->outputs, info->output_count};
+}
+
 inlay_status inlay_model_entry(const inlay_model *model, const char *signature, inlay_entry *entry,
                                inlay_error *error) {
   const inlay_program *program = &model->program;
-  *entry = (inlay_entry){0, NULL};
+  *entry = entry_at(program, NULL);
   for (int i = 0; i < program->signature_count; i++) {
     const inlay_signature_info *info = &program->signatures[i];
     if (signature ? strcmp(info->name, signature) != 0 : info->subgraph != 0) continue;
-    *entry = (inlay_entry){info->subgraph, info};
+    *entry = entry_at(program, info);
     return INLAY_OK;
   }
   if (!signature) return INLAY_OK;
@@ -112,12 +123,29 @@ inlay_status inlay_model_entry(const inlay_model *model, const char *signature, 
   return INLAY_BAD_ARGUMENT;
 }
 
+bool inlay_entry_add_all(const inlay_model *model, inlay_entry *entry, inlay_pool *pool) {
+  const inlay_function *function = &model->program.functions[entry->function];
+  INLAY_LIST(int32_t) results = {0};
+  bool added = true;
+  for (int i = 0; added && i < entry->result_count; i++)
+    added = INLAY_PUSH(pool, results, entry->results[i]);
+  for (int i = 0; i < function->info.op_count; i++) {
+    const inlay_op_info *op = &inlay_traced_instruction(function, i)->info;
+    for (int j = 0; added && j < op->output_count; j++)
+      if (inlay_form_element_bytes(&function->tensors[op->outputs[j]].form))
+        added = INLAY_PUSH(pool, results, op->outputs[j]);
+  }
+  entry->results = results.items;
+  entry->result_count = results.count;
+  return added;
+}
+
 inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index) {
   const inlay_function *function = &model->program.functions[entry.function];
   int output = index - function->info.input_count;
   inlay_tensor tensor =
-      function->tensors[output < 0 ? function->info.inputs[index] : function->info.outputs[output]];
-  const inlay_signature_info *names = entry.signature;
+      function->tensors[output < 0 ? function->info.inputs[index] : entry.results[output]];
+  const inlay_signature_info *names = output < function->info.output_count ? entry.signature : NULL;
   const char *name = !names       ? NULL
                      : output < 0 ? names->input_names[index]
                                   : names->output_names[output];

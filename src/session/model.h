@@ -3,7 +3,7 @@
 #define INLAY_SESSION_MODEL_H
 
 #include "base/file.h"
-#include "graph/program.h"
+#include "graph/segment.h"
 #include "plan/plan.h"
 
 struct inlay_model {
@@ -18,11 +18,16 @@ struct inlay_model {
 typedef struct inlay_entry {
   int function;
   const inlay_signature_info *signature;
+  const int32_t *results; /* The function's outputs, and perhaps more tensors after them. */
+  int result_count;
 } inlay_entry;
 
 /* NULL `signature` selects the first function. */
 inlay_status inlay_model_entry(const inlay_model *model, const char *signature, inlay_entry *entry,
                                inlay_error *error);
+
+/* Adds every tensor that the function's ops compute to the results. False if memory runs out. */
+bool inlay_entry_add_all(const inlay_model *model, inlay_entry *entry, inlay_pool *pool);
 
 /* Input `index` of an entry, or for an index past the inputs an output, as the file declares it. */
 inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index);
@@ -33,11 +38,13 @@ int inlay_find_port(const inlay_tensor *ports, int count, const char *name);
 /* Puts the model's name before the message, and the op too unless that is INLAY_NO_ORIGIN. */
 void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error);
 
+void inlay_model_fail_memory(const inlay_model *model, inlay_error *error);
+
 /* Copies as much of a host's options struct as both it and this release know, over the defaults. */
 inlay_status inlay_read_options(void *options, size_t bytes, const void *given, inlay_error *error);
 
 typedef struct inlay_plan_request {
-  int function;
+  inlay_entry entry;
   const inlay_shape *input_shapes;
   inlay_isa isa;      /* Not INLAY_ISA_BEST. It need not be able to run here. */
   inlay_isa fold_isa; /* Computes the constants, so it must. */
@@ -47,6 +54,15 @@ typedef struct inlay_plan_request {
 inlay_status inlay_model_plan(const inlay_model *model, const inlay_plan_request *request,
                               const inlay_plan **plan, inlay_error *error);
 void inlay_model_release_plan(const inlay_model *model, const inlay_plan *plan);
+
+/* Fails, naming the tensor that cannot be sized, if the plan is only the start of a run. */
+inlay_status inlay_require_whole(const inlay_model *model, const inlay_plan *plan,
+                                 inlay_error *error);
+
+/* The pipeline itself, with no cache and no lock. The caller frees the plan. */
+inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_request *request,
+                                inlay_isa isa, inlay_isa fold_isa, inlay_plan **made,
+                                inlay_error *error);
 
 inlay_status inlay_plan_cache_create(inlay_model *model, inlay_error *error);
 void inlay_plan_cache_free(inlay_model *model);

@@ -1,16 +1,15 @@
 /* The pipeline from a program to a plan, and the model's cache of its results. */
 #include <pthread.h>
-#include <string.h>
 
 #include "passes/passes.h"
 #include "session/model.h"
 
 /* Plans that no session is using, kept in case their shapes come back. */
-enum { MOST_IDLE_PLANS = 8, MOST_LISTED_OPS = 32 };
+enum { MOST_IDLE_PLANS = 8 };
 
 typedef struct cached_plan {
   inlay_plan *plan; /* Its pool holds this too. */
-  int function, users;
+  int function, result_count, users;
   struct cached_plan *next;
 } cached_plan;
 
@@ -44,21 +43,7 @@ void inlay_plan_cache_free(inlay_model *model) {
   pthread_mutex_destroy(&model->cache->lock);
 }
 
-/* Names every kind of op that is missing, so that the user need not find them one by one. */
-static inlay_status check_support(const inlay_function *function, inlay_error *error) {
-  const inlay_op_info *listed[MOST_LISTED_OPS];
-  int count = 0;
-  for (int i = 0; i < function->info.op_count && count < MOST_LISTED_OPS; i++) {
-    const inlay_op_info *op = &function->instructions[i].info;
-    int seen = 0;
-    while (op->unsupported && seen < count && strcmp(listed[seen]->name, op->name) != 0) seen++;
-    if (!op->unsupported || seen < count) continue;
-    if (!count) inlay_fail(error, INLAY_UNSUPPORTED, "unsupported ops, to replace or leave out:");
-    inlay_error_append(error, "%s %.80s (op %d: %s)", count ? "," : "", op->name, i,
-                       op->unsupported);
-    listed[count++] = op;
-  }
-  if (count) return INLAY_UNSUPPORTED;
+static inlay_status check_ports(const inlay_function *function, inlay_error *error) {
   for (int i = 0; i < function->info.input_count + function->info.output_count; i++) {
     int output = i - function->info.input_count;
     const inlay_tensor *port =
@@ -72,35 +57,74 @@ static inlay_status check_support(const inlay_function *function, inlay_error *e
   return INLAY_OK;
 }
 
-static inlay_status make_plan(const inlay_model *model, const inlay_plan_request *request,
-                              cached_plan **made, inlay_error *error) {
+inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_request *request,
+                                inlay_isa isa, inlay_isa fold_isa, inlay_plan **made,
+                                inlay_error *error) {
+  const inlay_program *program = &model->program;
   inlay_pool pool = {.allocator = model->pool.allocator};
   inlay_graph graph = {.pool = &pool};
+  inlay_error failure; /* A segment ends in one, which is then taken back. */
   inlay_builder b = {.graph = &graph,
                      .origin = INLAY_NO_ORIGIN,
                      .fold = inlay_fold_node,
-                     .fold_isa = request->fold_isa,
-                     .error = error};
-  b.status = check_support(&model->program.functions[request->function], error);
-  inlay_trace(&b, &model->program, request->function, request->input_shapes);
+                     .fold_isa = fold_isa,
+                     .error = &failure};
+  if (request->input_shapes) {
+    inlay_expect_support(&b, program, request->function);
+    if (inlay_ok(&b)) b.status = check_ports(&program->functions[request->function], &failure);
+  }
+  inlay_segment segment;
+  inlay_trace(&b, program, request, &segment);
   inlay_optimize(&b);
-  inlay_plan *plan = inlay_plan_graph(&b, request->isa);
+  inlay_plan *plan = inlay_plan_graph(&b, isa);
+  if (plan && (!request->input_shapes || segment.ending != INLAY_RETURNS)) {
+    plan->segment = inlay_copy_segment(&plan->pool, &segment);
+    plan->info.is_partial = true;
+    if (!plan->segment) inlay_refuse_memory(&b);
+  }
   inlay_pool_free(&pool);
+  *made = inlay_ok(&b) ? plan : NULL;
+  if (*made) return INLAY_OK;
+  inlay_plan_free(plan);
+  inlay_model_blame(model, b.origin, &failure);
+  if (error) *error = failure;
+  return b.status;
+}
 
-  *made = plan ? INLAY_NEW(&plan->pool, cached_plan, 1) : NULL;
+inlay_status inlay_require_whole(const inlay_model *model, const inlay_plan *plan,
+                                 inlay_error *error) {
+  if (!plan->segment) return INLAY_OK;
+  inlay_fail(error, INLAY_UNSUPPORTED,
+             "%s, and compiled code needs every shape; fix the shape in the model, or run it in a "
+             "session",
+             plan->segment->reason);
+  inlay_model_blame(model, plan->segment->cause, error);
+  return INLAY_UNSUPPORTED;
+}
+
+static inlay_status make_plan(const inlay_model *model, const inlay_plan_request *request,
+                              cached_plan **made, inlay_error *error) {
+  const inlay_trace_request start = {.function = request->entry.function,
+                                     .results = request->entry.results,
+                                     .result_count = request->entry.result_count,
+                                     .input_shapes = request->input_shapes};
+  inlay_plan *plan;
+  INLAY_TRY(inlay_plan_segment(model, &start, request->isa, request->fold_isa, &plan, error));
+  *made = INLAY_NEW(&plan->pool, cached_plan, 1);
   if (*made) {
-    **made = (cached_plan){.plan = plan, .function = request->function};
+    **made =
+        (cached_plan){.plan = plan, .function = start.function, .result_count = start.result_count};
     return INLAY_OK;
   }
-  inlay_refuse_memory(&b);
   inlay_plan_free(plan);
-  inlay_model_blame(model, b.origin, error);
-  return b.status;
+  inlay_model_fail_memory(model, error);
+  return INLAY_NO_MEMORY;
 }
 
 static bool answers(const cached_plan *entry, const inlay_plan_request *request) {
   const inlay_plan *plan = entry->plan;
-  bool same = entry->function == request->function && plan->info.isa == request->isa;
+  bool same = entry->function == request->entry.function &&
+              entry->result_count == request->entry.result_count && plan->info.isa == request->isa;
   for (int i = 0; same && i < plan->input_count; i++)
     same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]);
   return same;

@@ -59,8 +59,8 @@ static inlay_status check_buffer(const inlay_session *session, int port, const v
   for (int i = port < session->input_count ? session->input_count : 0;
        i < session->input_count + session->output_count; i++) {
     uintptr_t other = (uintptr_t)session->ports[i].data;
-    if (i != port && start < other + inlay_tensor_bytes(&session->ports[i]) &&
-        other < start + needed)
+    if (i != port && inlay_tensor_bytes(&session->ports[i]) &&
+        start < other + inlay_tensor_bytes(&session->ports[i]) && other < start + needed)
       return inlay_session_refuse(
           session, error, "the buffer for '%s' overlaps that of '%s'; give an output its own",
           tensor->name, session->ports[i].name);
@@ -73,6 +73,12 @@ static inlay_status bind_port(inlay_session *session, inlay_tensor *tensor, cons
   if (!tensor)
     return inlay_session_refuse(session, error, "there is no %s %d to bind", side, index);
   int port = (int)(tensor - session->ports);
+  if (port >= session->input_count && session->instance.plan->segment)
+    return data ? inlay_session_refuse(session, error,
+                                       "output '%s' cannot be bound, since a shape depends on "
+                                       "data; fetch its pointer after each run",
+                                       tensor->name)
+                : INLAY_OK;
   if (data) INLAY_TRY(check_buffer(session, port, data, bytes, error));
   tensor->data = inlay_instance_bind(&session->instance, port, data);
   return INLAY_OK;

@@ -24,6 +24,8 @@ static inlay_status check_options(inlay_session *session, inlay_error *error) {
   if ((uintptr_t)options->arena % INLAY_ALIGNMENT)
     return inlay_session_refuse(session, error, "the arena must be aligned to %d bytes",
                                 INLAY_ALIGNMENT);
+  if (options->share_state && options->share_state->model != session->model)
+    return inlay_session_refuse(session, error, "only sessions of one model can share state");
   if (options->isa == INLAY_ISA_BEST) options->isa = inlay_isa_best();
   return INLAY_OK;
 }
@@ -59,12 +61,14 @@ static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
   INLAY_TRY(inlay_model_entry(model, session->options.signature, &session->entry, error));
   const inlay_subgraph_info *info = inlay_model_subgraph(model, session->entry.function);
   session->input_count = info->input_count;
-  session->output_count = info->output_count;
-  session->ports = INLAY_NEW(&session->pool, inlay_tensor, info->input_count + info->output_count);
+  if (session->options.all_tensors && !inlay_entry_add_all(model, &session->entry, &session->pool))
+    return inlay_fail_memory(error);
+  session->output_count = session->entry.result_count;
+  int count = session->input_count + session->output_count;
+  session->ports = INLAY_NEW(&session->pool, inlay_tensor, count);
   session->wanted = INLAY_NEW(&session->pool, inlay_shape, info->input_count);
   if (!session->ports || !session->wanted) return inlay_fail_memory(error);
-  for (int i = 0; i < info->input_count + info->output_count; i++)
-    session->ports[i] = inlay_entry_tensor(model, session->entry, i);
+  for (int i = 0; i < count; i++) session->ports[i] = inlay_entry_tensor(model, session->entry, i);
   return want_shapes(session, session->options.shapes, session->options.shape_count, error);
 }
 
@@ -78,26 +82,38 @@ static inlay_status new_session(const inlay_model *model, const inlay_session_op
   inlay_pool pool = {.allocator = model->pool.allocator};
   inlay_session *session = *made = INLAY_NEW(&pool, inlay_session, 1);
   if (!session) return inlay_fail_memory(error);
-  *session =
-      (inlay_session){.model = model,
-                      .pool = pool,
-                      .options = options,
-                      .states = {.pool = {.allocator = pool.allocator}, .seed = options.seed}};
-  return describe_ports(session, error);
+  *session = (inlay_session){.model = model, .pool = pool, .options = options};
+  INLAY_TRY(describe_ports(session, error));
+  if (options.share_state)
+    (session->states = options.share_state->states)->users++;
+  else
+    session->states = inlay_states_create(pool.allocator, options.seed);
+  session->driver.segments =
+      (inlay_segments){.model = model, .isa = session->options.isa, .states = session->states};
+  return session->states ? INLAY_OK : inlay_fail_memory(error);
 }
 
 static inlay_status plan_wanted(const inlay_session *session, const inlay_plan **plan,
                                 inlay_error *error) {
   inlay_isa isa = session->options.isa;
   return inlay_model_plan(session->model,
-                          &(inlay_plan_request){session->entry.function, session->wanted, isa, isa},
-                          plan, error);
+                          &(inlay_plan_request){session->entry, session->wanted, isa, isa}, plan,
+                          error);
 }
 
 static void drop_instance(inlay_session *session) {
   if (!session->instance.plan) return;
   inlay_instance_free(&session->instance);
   inlay_model_release_plan(session->model, session->instance.plan);
+}
+
+/* Where only a run can size the outputs, they are empty until one has. */
+static void empty_outputs(inlay_session *session) {
+  for (int i = 0; i < session->output_count; i++) {
+    inlay_tensor *output = &session->ports[session->input_count + i];
+    output->form.shape = INLAY_SHAPE(0);
+    output->data = session->instance.arena;
+  }
 }
 
 /* Moves to a plan for the wanted shapes, or changes nothing. */
@@ -111,7 +127,7 @@ static inlay_status adopt_wanted(inlay_session *session, inlay_error *error) {
     inlay_fail(error, status, "the arena has %zu bytes, but needs %zu; give a larger one",
                options->arena_bytes, inlay_plan_arena_bytes(plan));
   else
-    status = inlay_instance_create(&instance, plan, options->arena, &session->states, error);
+    status = inlay_instance_create(&instance, plan, options->arena, session->states, error);
   if (status != INLAY_OK) {
     inlay_model_release_plan(session->model, plan);
     inlay_model_blame(session->model, INLAY_NO_ORIGIN, error);
@@ -119,7 +135,8 @@ static inlay_status adopt_wanted(inlay_session *session, inlay_error *error) {
   }
   drop_instance(session);
   session->instance = instance;
-  for (int i = 0; i < session->input_count + session->output_count; i++) {
+  if (plan->segment) empty_outputs(session);
+  for (int i = 0; i < session->input_count + (plan->segment ? 0 : session->output_count); i++) {
     session->ports[i].form.shape = plan->ports[i].form.shape;
     session->ports[i].data = instance.arena + plan->ports[i].offset;
   }
@@ -139,7 +156,8 @@ inlay_session *inlay_session_create(const inlay_model *model, const inlay_sessio
 void inlay_session_free(inlay_session *session) {
   if (!session) return;
   drop_instance(session);
-  inlay_pool_free(&session->states.pool);
+  inlay_driver_free(&session->driver);
+  inlay_states_release(session->states);
   inlay_pool_free(&session->pool);
 }
 
@@ -171,11 +189,12 @@ inlay_status inlay_session_resize(inlay_session *session, const inlay_input_shap
 inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
   if (!session) return inlay_session_refuse(NULL, error, "the session is NULL");
   int step, fault = inlay_instance_run(&session->instance, seconds, &step);
-  if (!fault) return INLAY_OK;
-  const inlay_step_info *info = inlay_session_step(session, step);
-  inlay_fail(error, INLAY_BAD_DATA, "%s", inlay_fault_message(fault));
-  inlay_model_blame(session->model, (inlay_origin){info->subgraph, info->op}, error);
-  return INLAY_BAD_DATA;
+  const inlay_plan *plan = session->instance.plan;
+  if (plan->segment) empty_outputs(session);
+  if (fault) return inlay_report_fault(session->model, plan, step, fault, error);
+  if (!plan->segment) return INLAY_OK;
+  return inlay_finish_run(&session->driver, &session->instance, session->entry, session->ports,
+                          error);
 }
 
 inlay_status inlay_session_run(inlay_session *session, inlay_error *error) {
@@ -183,7 +202,16 @@ inlay_status inlay_session_run(inlay_session *session, inlay_error *error) {
 }
 
 void inlay_session_reset(inlay_session *session) {
-  if (session) inlay_reset_states(&session->states);
+  if (session) inlay_reset_states(session->states);
+}
+
+int inlay_session_state_count(const inlay_session *session) {
+  return session ? session->states->cells.count : 0;
+}
+
+const inlay_tensor *inlay_session_state(const inlay_session *session, int index) {
+  if (index < 0 || index >= inlay_session_state_count(session)) return NULL;
+  return &session->states->cells.items[index]->tensor;
 }
 
 const inlay_plan_info *inlay_session_describe(const inlay_session *session) {

@@ -1,8 +1,7 @@
 #ifndef INLAY_SESSION_SESSION_H
 #define INLAY_SESSION_SESSION_H
 
-#include "session/instance.h"
-#include "session/model.h"
+#include "session/driver.h"
 
 struct inlay_session {
   inlay_instance instance;
@@ -13,7 +12,8 @@ struct inlay_session {
   int input_count, output_count;
   inlay_tensor *ports; /* The inputs, then the outputs. */
   inlay_shape *wanted; /* Room for the shapes of the next plan's inputs. */
-  inlay_states states;
+  inlay_states *states;
+  inlay_driver driver;
 };
 
 /* Fails with INLAY_BAD_ARGUMENT, naming the model if `session` is not NULL. */

@@ -11,12 +11,12 @@ enum { OPERATOR_CUSTOM_OPTIONS = 5 };
 enum { BUILTIN_CUSTOM = 32 };
 
 static const tflite_row *const families[] = {
-    inlay_tflite_detection_rows,   inlay_tflite_random_rows,      inlay_tflite_spectrum_rows,
-    inlay_tflite_convolution_rows, inlay_tflite_image_rows,       inlay_tflite_index_rows,
-    inlay_tflite_pattern_rows,     inlay_tflite_elementwise_rows, inlay_tflite_layer_rows,
-    inlay_tflite_reduction_rows,   inlay_tflite_shape_rows,       inlay_tflite_slice_rows,
-    inlay_tflite_lstm_rows,        inlay_tflite_rnn_rows,         inlay_tflite_circle_rows,
-    inlay_tflite_quantized_rows,
+    inlay_tflite_circle_rows,    inlay_tflite_control_rows,     inlay_tflite_convolution_rows,
+    inlay_tflite_detection_rows, inlay_tflite_elementwise_rows, inlay_tflite_image_rows,
+    inlay_tflite_index_rows,     inlay_tflite_layer_rows,       inlay_tflite_lstm_rows,
+    inlay_tflite_pattern_rows,   inlay_tflite_quantized_rows,   inlay_tflite_random_rows,
+    inlay_tflite_reduction_rows, inlay_tflite_rnn_rows,         inlay_tflite_shape_rows,
+    inlay_tflite_slice_rows,     inlay_tflite_spectrum_rows,
 };
 
 typedef struct tflite_code {
@@ -101,6 +101,7 @@ static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
     return inlay_tflite_damaged(r, "it cannot have %d inputs", info->input_count);
   for (int i = 0; i < required; i++)
     if (info->inputs[i] < 0) return inlay_tflite_damaged(r, "its input %d is missing", i);
+  if (row->outputs == TFLITE_ANY) return INLAY_OK;
   if (row->outputs == TFLITE_MANY ? !info->output_count : info->output_count != row->outputs)
     return inlay_tflite_damaged(r, "it cannot have %d outputs", info->output_count);
   return INLAY_OK;
@@ -109,6 +110,10 @@ static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
 static bool is_quantized(const inlay_tensor *tensor) { return tensor->quantization != NULL; }
 static bool is_unsized(const inlay_tensor *tensor) {
   return !inlay_form_element_bytes(&tensor->form);
+}
+
+static bool is_unsized_data(const inlay_tensor *tensor) {
+  return tensor->form.type != INLAY_RESOURCE && is_unsized(tensor);
 }
 
 static bool any_operand(const inlay_function *function, const inlay_op_info *info,
@@ -144,7 +149,7 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   INLAY_TRY(check_operands(r, row, info));
   if (quantized && !(row->flags & (TFLITE_MOVES | TFLITE_QUANTIZED)))
     info->unsupported = "not for quantized tensors";
-  if (any_operand(function, info, is_unsized))
+  if (any_operand(function, info, row->flags & TFLITE_HANDLES ? is_unsized_data : is_unsized))
     info->unsupported = "not for strings, resources or packed tensors";
 
   tflite_details *details;
@@ -155,5 +160,7 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   if (code->custom) details->custom_options = inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1);
   instruction->build = build_instruction;
   instruction->options = details;
+  if (row->flags & TFLITE_LINKS)
+    return inlay_tflite_link(r, table, row->variant, details->options, instruction);
   return INLAY_OK;
 }

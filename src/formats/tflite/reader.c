@@ -139,7 +139,7 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
   }
   for (int i = 0; i < signatures.count; i++)
     INLAY_TRY(read_signature(r, inlay_fb_table_at(signatures, i), &program->signatures[i]));
-  return INLAY_OK;
+  return inlay_tflite_check_calls(r);
 }
 
 static const char *describe_foreign(const char *data, size_t bytes) {

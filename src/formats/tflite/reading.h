@@ -38,4 +38,9 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
                                         const inlay_function *function,
                                         inlay_instruction *instruction);
 
+/* Finds the subgraphs or the resource that an operator names. `variant` is its row's. */
+inlay_status inlay_tflite_link(tflite_reader *r, fb_table table, int variant, fb_table options,
+                               inlay_instruction *instruction);
+inlay_status inlay_tflite_check_calls(tflite_reader *r); /* Once every subgraph has been read. */
+
 #endif

@@ -18,7 +18,7 @@ typedef struct tflite_op {
   fb_vector custom_options;
 } tflite_op;
 
-enum { TFLITE_MANY = -1 };
+enum { TFLITE_MANY = -1, TFLITE_ANY = -2 };
 
 enum {
   TFLITE_MOVES = 1,    /* It works on the stored numbers, so it serves quantized ones too. */
@@ -26,6 +26,10 @@ enum {
 };
 
 enum { TFLITE_CUSTOM = 1 << 5 }; /* Its name is that of a custom op. */
+enum {
+  TFLITE_HANDLES = 1 << 8, /* Its operands may be the handles of variables and tables. */
+  TFLITE_LINKS = 1 << 9    /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
+};
 
 typedef struct tflite_row {
   const char *name;
@@ -34,7 +38,7 @@ typedef struct tflite_row {
   int variant;
   int options;            /* The number of its options table in the schema's union, or 0. */
   int required, optional; /* Inputs. With TFLITE_MANY, any number more, all of them present. */
-  int outputs;            /* Or TFLITE_MANY, for one or more. */
+  int outputs;            /* Or TFLITE_MANY, for one or more, or TFLITE_ANY. */
   unsigned flags;
 } tflite_row;
 
@@ -42,6 +46,7 @@ typedef struct tflite_row {
 extern const tflite_row inlay_tflite_circle_rows[];
 extern const tflite_row inlay_tflite_convolution_rows[];
 extern const tflite_row inlay_tflite_detection_rows[];
+extern const tflite_row inlay_tflite_control_rows[];
 extern const tflite_row inlay_tflite_elementwise_rows[];
 extern const tflite_row inlay_tflite_image_rows[];
 extern const tflite_row inlay_tflite_index_rows[];

@@ -1,0 +1,103 @@
+/* Variables and tables. A handle is a constant that points at one of the program's resources. */
+#include "graph/tracer.h"
+
+/* Constants, of any graph. A variable has only `values`: those that it starts with. */
+typedef struct inlay_contents {
+  inlay_value *keys, *values;
+} inlay_contents;
+
+/* Takes the place of a function's number in the key of a variable's state. */
+enum { VARIABLE_KEY = -2 };
+
+inlay_value *inlay_handle(inlay_site *site) {
+  inlay_value *handle =
+      inlay_constant_at(site->b, (inlay_form){.type = INLAY_RESOURCE},
+                        &site->tracer->all->program->resources.items[site->instruction->resource]);
+  handle->borrowed = true;
+  return handle;
+}
+
+/* Runs the functions that set the model up. They have no inputs, so all that they do folds. */
+static void set_up(inlay_tracing *all) {
+  inlay_builder *b = all->b;
+  const inlay_program *program = all->program;
+  all->contents = inlay_scratch(b, program->resources.count, sizeof *all->contents);
+  inlay_cells cells = {0}, *outer = all->cells;
+  all->cells = &cells;
+  b->folds_all = true;
+  for (int i = 0; i < program->info.subgraph_count; i++)
+    if (program->functions[i].sets_up) inlay_trace_function(all, i, NULL, NULL);
+  b->folds_all = false;
+  all->cells = outer;
+  all->stopped = false; /* No run could settle what stopped it. */
+}
+
+/* Returns the resource's number, or -1. */
+static int resource_of(inlay_site *site, const inlay_value *handle, bool is_table) {
+  inlay_tracing *all = site->tracer->all;
+  const inlay_resource *resources = all->program->resources.items;
+  size_t index = ((uintptr_t)handle->data - (uintptr_t)resources) / sizeof *resources;
+  if (handle->form.type != INLAY_RESOURCE || index >= (size_t)all->program->resources.count ||
+      resources[index].is_table != is_table)
+    inlay_refuse(site->b, INLAY_BAD_MODEL,
+                 "its first input is not the handle of a %s; convert the model again",
+                 is_table ? "table" : "variable");
+  if (inlay_ok(site->b) && !all->contents) set_up(all);
+  return inlay_ok(site->b) ? (int)index : -1;
+}
+
+/* A variable that nothing sets up starts as zeros of the `declared` form. */
+static inlay_cell *find_variable(inlay_site *site, int index, inlay_form declared) {
+  inlay_tracing *all = site->tracer->all;
+  const inlay_value *first = all->contents[index].values;
+  return inlay_find_cell(all, (inlay_state){.key = {VARIABLE_KEY, index},
+                                            .initial = first ? first->data : NULL,
+                                            .name = all->program->resources.items[index].name,
+                                            .form = first ? first->form : declared});
+}
+
+inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle) {
+  int index = resource_of(site, handle, false);
+  const inlay_cell *cell =
+      index < 0 ? NULL : find_variable(site, index, inlay_declared_output(site, 0)->form);
+  return cell ? cell->now : &site->b->failed;
+}
+
+void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_value *value) {
+  inlay_builder *b = site->b;
+  int index = resource_of(site, handle, false);
+  inlay_cell *cell =
+      index < 0 ? NULL : find_variable(site, index, inlay_declared_input(site, 1)->form);
+  if (!cell) return;
+  if (b->folds_all)
+    site->tracer->all->contents[index].values = value;
+  else if (!inlay_form_equal(&value->form, &cell->state.form))
+    inlay_refuse(b, INLAY_BAD_SHAPE,
+                 "variable '%.200s' is %s, and cannot become %s; give it its full size from the "
+                 "start",
+                 cell->state.name, inlay_form_text(&cell->state.form).text,
+                 inlay_form_text(&value->form).text);
+  cell->now = value;
+}
+
+void inlay_fill_table(inlay_site *site, const inlay_value *handle, inlay_value *keys,
+                      inlay_value *values) {
+  int index = resource_of(site, handle, true);
+  if (index < 0) return;
+  inlay_contents *table = &site->tracer->all->contents[index];
+  if (table->keys) return;
+  if (keys->data && values->data)
+    *table = (inlay_contents){keys, values};
+  else
+    inlay_refuse(site->b, INLAY_UNSUPPORTED, "a table can be filled only with constants");
+}
+
+bool inlay_read_table(inlay_site *site, const inlay_value *handle, inlay_value **keys,
+                      inlay_value **values) {
+  int index = resource_of(site, handle, true);
+  const inlay_contents *table = index < 0 ? NULL : &site->tracer->all->contents[index];
+  if (!table || !table->keys) return false;
+  *keys = inlay_import_constant(site->b, table->keys);
+  *values = inlay_import_constant(site->b, table->values);
+  return inlay_ok(site->b);
+}

@@ -1,0 +1,63 @@
+/* The tracer's own state, shared by the files of this folder. */
+#ifndef INLAY_GRAPH_TRACER_H
+#define INLAY_GRAPH_TRACER_H
+
+#include "graph/segment.h"
+
+/* A state, as one graph sees it. */
+typedef struct inlay_cell {
+  inlay_state state;
+  inlay_value *before, *now;
+  inlay_value *saved; /* `now`, as it was ahead of the segment's instruction `saved_at`. */
+  int saved_at;
+} inlay_cell;
+typedef INLAY_LIST(inlay_cell *) inlay_cells;
+
+/* What all the calls in one trace share. */
+typedef struct inlay_tracing {
+  inlay_builder *b;
+  const inlay_program *program;
+  const inlay_trace_request *request;
+  inlay_segment *segment;
+  inlay_cells *cells;              /* Of the graph being built. */
+  struct inlay_contents *contents; /* For each resource, once one has been used. */
+  int called;                      /* Instructions traced inside calls. */
+  size_t answered;                 /* Bytes of the request's answers that have been used. */
+  bool stopped;                    /* The builder's failure only ends the segment. */
+  inlay_value *wanted;             /* Then, the value that was asked for, if one was. */
+} inlay_tracing;
+
+/* One call of a function. */
+struct inlay_tracer {
+  inlay_tracing *all;
+  const inlay_function *function;
+  int index;
+  bool outermost;
+  inlay_value **values; /* By tensor. */
+};
+
+inlay_tracer inlay_new_tracer(inlay_tracing *all, int function);
+inlay_value *inlay_read_tensor(inlay_tracer *t, int index);
+void inlay_trace_instruction(inlay_tracer *t, int index);
+
+/* Traces a function into the graph being built. `results` may be `arguments`. */
+void inlay_trace_function(inlay_tracing *all, int function, inlay_value *const *arguments,
+                          inlay_value **results);
+
+/* Finds or adds a state in the graph being built. NULL on failure. */
+inlay_cell *inlay_find_cell(inlay_tracing *all, inlay_state state);
+
+/* A constant of any graph, as one of the graph being built. */
+inlay_value *inlay_import_constant(inlay_builder *b, const inlay_value *constant);
+
+/* What an earlier segment left in a tensor, or NULL if none did. */
+inlay_value *inlay_read_earlier(inlay_tracer *t, int index);
+
+/* Ends the segment ahead of the instruction that it has reached, by failing the builder. */
+INLAY_PRINTF(2, 3) void inlay_stop_segment(inlay_tracing *all, const char *format, ...);
+
+static inline void inlay_add_output(inlay_builder *b, inlay_value *value) {
+  if (inlay_ok(b) && INLAY_APPEND(b, b->graph->outputs, value)) value->uses++;
+}
+
+#endif

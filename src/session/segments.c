@@ -1,0 +1,82 @@
+#include "session/segments.h"
+
+#include <string.h>
+
+enum { MOST_SEGMENTS = 256, MOST_SEGMENT_BYTES = 256 << 20 };
+
+typedef struct inlay_cached_segment {
+  inlay_plan *plan; /* Its pool holds this too. */
+  inlay_instance instance;
+  struct inlay_cached_segment *next;
+} cached_segment;
+
+static void free_from(cached_segment **link) {
+  while (*link) {
+    cached_segment *entry = *link;
+    *link = entry->next;
+    inlay_instance_free(&entry->instance);
+    inlay_plan_free(entry->plan);
+  }
+}
+
+void inlay_segments_free(inlay_segments *segments) { free_from(&segments->newest); }
+
+static void make_room(inlay_segments *segments) {
+  cached_segment **link = &segments->newest;
+  size_t bytes = 0;
+  for (int count = 1; *link && count < MOST_SEGMENTS && bytes < MOST_SEGMENT_BYTES; count++) {
+    bytes += (*link)->plan->pool.total + (*link)->instance.pool.total;
+    link = &(*link)->next;
+  }
+  free_from(link);
+}
+
+/* Leaves the segment as the newest. */
+static inlay_status find_segment(inlay_segments *segments, const inlay_trace_request *request,
+                                 inlay_error *error) {
+  cached_segment **link = &segments->newest;
+  while (*link && !inlay_segment_serves((*link)->plan->segment, request)) link = &(*link)->next;
+  cached_segment *entry = *link;
+  if (entry) {
+    *link = entry->next;
+  } else {
+    make_room(segments);
+    inlay_plan *plan;
+    INLAY_TRY(
+        inlay_plan_segment(segments->model, request, segments->isa, segments->isa, &plan, error));
+    entry = INLAY_NEW(&plan->pool, cached_segment, 1);
+    if (!entry ||
+        inlay_instance_create(&entry->instance, plan, NULL, segments->states, NULL) != INLAY_OK) {
+      inlay_plan_free(plan);
+      inlay_model_fail_memory(segments->model, error);
+      return INLAY_NO_MEMORY;
+    }
+    entry->plan = plan;
+  }
+  entry->next = segments->newest;
+  segments->newest = entry;
+  return INLAY_OK;
+}
+
+inlay_status inlay_report_fault(const inlay_model *model, const inlay_plan *plan, int step,
+                                int fault, inlay_error *error) {
+  const inlay_step_info *info = &plan->steps[step].info;
+  inlay_fail(error, INLAY_BAD_DATA, "%s", inlay_fault_message(fault));
+  inlay_model_blame(model, (inlay_origin){info->subgraph, info->op}, error);
+  return INLAY_BAD_DATA;
+}
+
+inlay_status inlay_run_segment(inlay_segments *segments, const inlay_trace_request *request,
+                               const inlay_instance **ran, inlay_error *error) {
+  INLAY_TRY(find_segment(segments, request, error));
+  const inlay_instance *instance = *ran = &segments->newest->instance;
+  const inlay_plan *plan = instance->plan;
+  const inlay_port *port = plan->ports;
+  for (int i = 0; i < plan->segment->reads.count; i++) {
+    const inlay_datum *datum = &request->tensors[plan->segment->reads.items[i].tensor];
+    if (!datum->constant)
+      memcpy(instance->arena + port++->offset, datum->data, inlay_form_bytes(&datum->form));
+  }
+  int step, fault = inlay_instance_run(instance, NULL, &step);
+  return fault ? inlay_report_fault(segments->model, plan, step, fault, error) : INLAY_OK;
+}

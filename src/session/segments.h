@@ -1,0 +1,26 @@
+/* A session's bounded cache of the segments that follow the first. */
+#ifndef INLAY_SESSION_SEGMENTS_H
+#define INLAY_SESSION_SEGMENTS_H
+
+#include "session/instance.h"
+#include "session/model.h"
+
+typedef struct inlay_segments {
+  const inlay_model *model;
+  inlay_isa isa;
+  inlay_states *states;
+  struct inlay_cached_segment *newest;
+} inlay_segments;
+
+/* Finds or plans a segment, and runs it on the request's tensors. `*ran` holds its outputs until
+ * the next call. */
+inlay_status inlay_run_segment(inlay_segments *segments, const inlay_trace_request *request,
+                               const inlay_instance **ran, inlay_error *error);
+
+void inlay_segments_free(inlay_segments *segments);
+
+/* Turns the fault of a plan's step into an error. */
+inlay_status inlay_report_fault(const inlay_model *model, const inlay_plan *plan, int step,
+                                int fault, inlay_error *error);
+
+#endif
