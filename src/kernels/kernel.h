@@ -44,6 +44,13 @@
 #define UNROLL_IF_KNOWN
 #endif
 
+/* A hint to fetch the cache line `bytes` past `pointer`, which need not be in any buffer. */
+#ifdef __GNUC__
+#define PREFETCH(pointer, bytes) __builtin_prefetch((const void *)((uintptr_t)(pointer) + (bytes)))
+#else
+#define PREFETCH(pointer, bytes) ((void)0)
+#endif
+
 enum { FAULT_NONE, FAULT_BAD_INDEX, FAULT_DIVISION_BY_ZERO, FAULT_NEGATIVE_POWER, FAULT_COUNT };
 
 enum { KERNEL_MAX_RANK = 8 };

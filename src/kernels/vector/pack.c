@@ -6,9 +6,13 @@ KERNEL_INLINE void pack_columns(const pack_params *p, const float *weights, ptrd
                                 ptrdiff_t lanes, float *out, ptrdiff_t width) {
   const ptrdiff_t depth = p->panels.depth;
   if (p->transposed) {
-    for (ptrdiff_t k = 0; k < depth; k += LANES)
+    for (ptrdiff_t k = 0; k < depth; k += LANES) {
+      /* Reading across rows defeats the CPU's prefetcher, so the next rows are fetched in order. */
+      UNROLL for (int i = 0; i < LANES * LANES; i += 16)
+          PREFETCH(weights, ((depth + k) * LANES + i) * sizeof(float));
       block_transpose(weights + k, depth, count, smaller(LANES, depth - k), out + k * width, width,
                       lanes);
+    }
   } else {
     for (ptrdiff_t k = 0; k < depth; k++)
       vf_store_up_to(out + k * width, vf_load_up_to(weights + k * p->panels.columns, count), lanes);
