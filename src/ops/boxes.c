@@ -34,7 +34,8 @@ static void suppress_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_node(
       planner, node,
       (inlay_call){&inlay_kernel_suppress, &p, inlay_count(node->outputs[2]),
-                   .scratch_bytes = p.count * (sizeof(order_entry) + sizeof(suppress_candidate))});
+                   .scratch_bytes =
+                       inlay_max(p.count, 1) * (sizeof(order_entry) + sizeof(suppress_candidate))});
 }
 
 static const inlay_op suppress_op = {

@@ -70,7 +70,9 @@ typedef struct op_option {
 typedef struct operation {
   model_builder *builder;
   int code;
-  const char *custom_name; /* For OP_CUSTOM. */
+  const char *custom_name; /* For OP_CUSTOM, as are the next two. */
+  const void *custom_options;
+  size_t custom_option_bytes;
   int input_count, output_count;
   int32_t *inputs, *outputs;
   int options_type; /* Set already for the ops in builtins.h. */

@@ -127,7 +127,10 @@ static flat_ref write_op(file_writer *w, const operation *op) {
   flat_ref inputs = write_ints(w, op->inputs, op->input_count);
   flat_ref outputs = write_ints(w, op->outputs, op->output_count);
   flat_ref options = write_options(w, op);
-  return TABLE(w, {0, 4, code}, {1, 0, inputs}, {2, 0, outputs}, {4, 0, options},
+  flat_ref custom = op->custom_options
+                        ? flat_vector(&w->flat, op->custom_options, op->custom_option_bytes, 1)
+                        : 0;
+  return TABLE(w, {0, 4, code}, {1, 0, inputs}, {2, 0, outputs}, {4, 0, options}, {5, 0, custom},
                {3, 1, op->options_type});
 }
 
