@@ -65,7 +65,7 @@ static const option compile_options[] = {
     {"shape", "INPUT=1,8,3", parse_shape, FIELD(shapes),
      "An input's shape, if not the file's; may be repeated"},
     {"isa", "NAME,...", parse_isas, FIELD(isas),
-     "portable, avx2, avx512 or neon; several choose at run time (default: this CPU's best)"},
+     "as for inlay run; several choose at run time (default: this CPU's best)"},
     {"main", NULL, parse_flag, FIELD(options.with_main),
      "Also write NAME_main.c, which checks a build against recorded answers"},
     {0},

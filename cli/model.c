@@ -22,7 +22,7 @@ const option plan_options[] = {
     {"signature", "NAME", parse_text, FIELD(signature),
      "The entry point (default: the first subgraph)"},
     {"isa", "NAME", parse_isa, FIELD(isa),
-     "portable, avx2, avx512 or neon (default: the best that the CPU has)"},
+     "portable, avx2, avx512, avx512vnni, neon or neondot (default: the CPU's best)"},
     {0},
 };
 

@@ -67,7 +67,7 @@ function(inlay_add_model target model)
   set(flags -fno-fast-math -ffp-contract=off "$<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O2>")
   if(isas STREQUAL "avx2")
     list(APPEND flags -mavx2 -mfma)
-  elseif(isas STREQUAL "avx512")
+  elseif(isas MATCHES "^avx512(vnni)?$")
     list(APPEND flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma)
   endif()
   set_source_files_properties(${files} TARGET_DIRECTORY ${target}

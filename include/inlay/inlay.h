@@ -162,10 +162,14 @@ typedef enum inlay_isa {
   INLAY_ISA_PORTABLE = 1,
   INLAY_ISA_AVX2 = 2,
   INLAY_ISA_AVX512 = 3,
-  INLAY_ISA_NEON = 4
+  INLAY_ISA_NEON = 4,
+  /* These add a dot product of bytes, which speeds up quantized models and changes no result. */
+  INLAY_ISA_AVX512_VNNI = 5,
+  INLAY_ISA_NEON_DOT = 6
 } inlay_isa;
 
-/* "best", "portable", "avx2", "avx512" or "neon"; NULL for any other value. */
+/* "best", "portable", "avx2", "avx512", "neon", "avx512vnni" or "neondot"; NULL for any other
+ * value. */
 INLAY_API const char *inlay_isa_name(inlay_isa isa);
 
 /* Whether this build has the kernels and this CPU can run them. */

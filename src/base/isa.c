@@ -3,8 +3,13 @@
 
 #include "base/limits.h"
 
+#if defined(INLAY_HAS_NEON) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 const char *inlay_isa_name(inlay_isa isa) {
-  static const char *const names[] = {"best", "portable", "avx2", "avx512", "neon"};
+  static const char *const names[] = {"best", "portable",   "avx2",   "avx512",
+                                      "neon", "avx512vnni", "neondot"};
   return (size_t)isa < INLAY_COUNT(names) ? names[isa] : NULL;
 }
 
@@ -29,13 +34,21 @@ bool inlay_isa_available(inlay_isa isa) {
       return inlay_isa_available(INLAY_ISA_AVX2) && __builtin_cpu_supports("avx512f") &&
              __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
              __builtin_cpu_supports("avx512vl");
+    case INLAY_ISA_AVX512_VNNI:
+      return inlay_isa_available(INLAY_ISA_AVX512) && __builtin_cpu_supports("avx512vnni");
+#endif
+#if defined(INLAY_HAS_NEON) && defined(__linux__)
+    case INLAY_ISA_NEON_DOT: return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#elif defined(INLAY_HAS_NEON) && defined(__ARM_FEATURE_DOTPROD)
+    case INLAY_ISA_NEON_DOT: return true;
 #endif
     default: return false;
   }
 }
 
 inlay_isa inlay_isa_best(void) {
-  static const inlay_isa fastest_first[] = {INLAY_ISA_AVX512, INLAY_ISA_AVX2, INLAY_ISA_NEON};
+  static const inlay_isa fastest_first[] = {INLAY_ISA_AVX512_VNNI, INLAY_ISA_AVX512, INLAY_ISA_AVX2,
+                                            INLAY_ISA_NEON_DOT, INLAY_ISA_NEON};
   for (size_t i = 0; i < INLAY_COUNT(fastest_first); i++)
     if (inlay_isa_available(fastest_first[i])) return fastest_first[i];
   return INLAY_ISA_PORTABLE;

@@ -54,7 +54,7 @@ static const char *isa_of(const inlay_unit *unit, int index) {
 }
 
 static bool needs_cpu_check(const inlay_unit *unit, int index) {
-  return picks_at_run_time(unit) && unit->variants[index].target->features;
+  return picks_at_run_time(unit) && unit->variants[index].target->is_optional;
 }
 
 static void fill_variants(inlay_printer *out, const void *context) {

@@ -16,10 +16,11 @@ typedef struct inlay_code_target {
   const char *enabled; /* The condition that `flags` makes true. */
   const char *flags;
   const char *features; /* For a target attribute. */
+  bool is_optional;     /* Some CPUs of the architecture lack it. */
 } inlay_code_target;
 
 /* Fastest first. */
-enum { INLAY_CODE_TARGETS = 4 };
+enum { INLAY_CODE_TARGETS = 6 };
 extern const inlay_code_target inlay_code_targets[INLAY_CODE_TARGETS];
 
 /* A C function for the steps that differ from `step` only in their addresses. */

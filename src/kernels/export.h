@@ -12,7 +12,8 @@ typedef struct inlay_kernel {
   const char *source; /* Under src/. */
   const char *params_type;
   size_t params_bytes;
-  inlay_kernel_function *run[INLAY_ISA_NEON + 1]; /* NULL where the build lacks the ISA. */
+  /* NULL where the build lacks the ISA. An extension shares the code of what it extends. */
+  inlay_kernel_function *run[INLAY_ISA_NEON_DOT + 1];
 } inlay_kernel;
 
 #define DECLARE_KERNEL(name) extern const inlay_kernel inlay_kernel_##name
@@ -26,10 +27,11 @@ typedef struct inlay_kernel {
 
 #if defined(INLAY_HAS_AVX2)
 #define KERNEL_ENTRIES(name) inlay_portable_##name, inlay_avx2_##name, inlay_avx512_##name
-#define KERNEL_TABLE(name) {NULL, KERNEL_ENTRIES(name), NULL}
+#define KERNEL_TABLE(name) {NULL, KERNEL_ENTRIES(name), NULL, inlay_avx512_##name}
 #elif defined(INLAY_HAS_NEON)
 #define KERNEL_ENTRIES(name) inlay_portable_##name, inlay_neon_##name
-#define KERNEL_TABLE(name) {NULL, inlay_portable_##name, NULL, NULL, inlay_neon_##name}
+#define KERNEL_TABLE(name) \
+  {NULL, inlay_portable_##name, NULL, NULL, inlay_neon_##name, NULL, inlay_neon_##name}
 #else
 #define KERNEL_ENTRIES(name) inlay_portable_##name
 #define KERNEL_TABLE(name) {NULL, KERNEL_ENTRIES(name), NULL, NULL, NULL}
@@ -44,7 +46,7 @@ typedef struct inlay_kernel {
                                                 "kernels/scalar/" #name ".c", \
                                                 #params,                      \
                                                 sizeof(params),               \
-                                                {NULL, entry, entry, entry, entry}}
+                                                {NULL, entry, entry, entry, entry, entry, entry}}
 #elif defined(KERNEL_FOR_PORTABLE)
 #define EXPORT_KERNEL(name, params)                                                       \
   inlay_kernel_function KERNEL_ENTRIES(name);                                             \

@@ -11,23 +11,29 @@ static inlay_shape batch_of(const inlay_value *matrix) {
   return shape;
 }
 
-static void matmul_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
-  const inlay_matmul_attrs *attrs = node->attrs;
-  const inlay_value *x = node->inputs[PRODUCT_X], *weights = node->inputs[PRODUCT_WEIGHTS];
+bool inlay_matmul_shape(inlay_builder *b, const inlay_value *x, const inlay_value *weights,
+                        bool x_transposed, bool weights_transposed, inlay_shape *shape) {
   inlay_shape x_batch = batch_of(x), weights_batch = batch_of(weights);
   if (x_batch.rank < 0 || weights_batch.rank < 0 ||
-      inlay_dim(x, attrs->x_transposed ? -2 : -1) !=
-          inlay_dim(weights, attrs->weights_transposed ? -1 : -2) ||
-      !inlay_shape_broadcast(&x_batch, &weights_batch, &output->shape)) {
+      inlay_dim(x, x_transposed ? -2 : -1) != inlay_dim(weights, weights_transposed ? -1 : -2) ||
+      !inlay_shape_broadcast(&x_batch, &weights_batch, shape)) {
     inlay_refuse(b, INLAY_BAD_SHAPE, "cannot multiply %s%s by %s%s",
-                 inlay_shape_text(&x->form.shape).text, attrs->x_transposed ? " transposed" : "",
+                 inlay_shape_text(&x->form.shape).text, x_transposed ? " transposed" : "",
                  inlay_shape_text(&weights->form.shape).text,
-                 attrs->weights_transposed ? " transposed" : "");
-    return;
+                 weights_transposed ? " transposed" : "");
+    return false;
   }
+  shape->dim[shape->rank++] = inlay_dim(x, x_transposed ? -1 : -2);
+  shape->dim[shape->rank++] = inlay_dim(weights, weights_transposed ? -2 : -1);
+  return true;
+}
+
+static void matmul_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const inlay_matmul_attrs *attrs = node->attrs;
+  if (!inlay_matmul_shape(b, node->inputs[PRODUCT_X], node->inputs[PRODUCT_WEIGHTS],
+                          attrs->x_transposed, attrs->weights_transposed, &output->shape))
+    return;
   output->type = INLAY_FLOAT32;
-  output->shape.dim[output->shape.rank++] = inlay_dim(x, attrs->x_transposed ? -1 : -2);
-  output->shape.dim[output->shape.rank++] = inlay_dim(weights, attrs->weights_transposed ? -2 : -1);
   inlay_check_product(b, node, output);
 }
 

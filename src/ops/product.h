@@ -24,6 +24,10 @@ inlay_value *inlay_matmul(inlay_builder *b, inlay_value *x, inlay_value *weights
 
 /* For the ops themselves. */
 
+/* The shape of a matmul's result. False, failing the builder, if there is none. */
+bool inlay_matmul_shape(inlay_builder *b, const inlay_value *x, const inlay_value *weights,
+                        bool x_transposed, bool weights_transposed, inlay_shape *shape);
+
 /* Checks the types, and the bias and the residual against the result. */
 void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_form *result);
 

@@ -2,7 +2,28 @@
 #ifndef INLAY_OPS_QUANTIZED_PRODUCT_H
 #define INLAY_OPS_QUANTIZED_PRODUCT_H
 
+#include "ops/quantize.h"
 #include "ops/window.h"
+
+/* x is int8, uint8 or int16, and the bias, which may be NULL, int32 or int64. Or else the product
+ * is a hybrid: x, the bias and the result are floats, and x is quantized on each run. */
+typedef struct inlay_quantized_product {
+  inlay_value *x, *weights, *bias;
+  const inlay_quantization *weights_quantization; /* One scale, or one for each column. */
+  inlay_range range;                              /* Of the result, in real numbers. */
+  inlay_encoding from, to;                        /* Of x and the result, but for a hybrid. */
+  bool asymmetric;                                /* A hybrid gives x a zero point too. */
+} inlay_quantized_product;
+
+/* Shapes are as for floats. A hybrid finds a range for each row of a matmul, or for each image. */
+inlay_value *inlay_quantized_matmul(inlay_builder *b, inlay_quantized_product q, bool x_transposed,
+                                    bool weights_transposed);
+inlay_value *inlay_quantized_conv(inlay_builder *b, inlay_quantized_product q,
+                                  const inlay_window *axes, bool depthwise);
+
+/* The filter is [output, y, x, input], and `axes` are the windows over a result of `shape`. */
+inlay_value *inlay_quantized_transposed_conv(inlay_builder *b, inlay_quantized_product q,
+                                             const inlay_window *axes, inlay_shape shape);
 
 /* In these two, x is [..., rows, depth], the weights are int8 [columns, depth] and the bias, which
  * may be NULL, is [columns]. */

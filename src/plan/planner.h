@@ -6,10 +6,18 @@
 #include "base/limits.h"
 #include "plan/plan.h"
 
+/* Whether the CPU sums products of four bytes at once, and the sign of the activations if so. */
+typedef enum {
+  INLAY_NO_BYTE_DOTS,
+  INLAY_UNSIGNED_BYTE_DOTS,
+  INLAY_SIGNED_BYTE_DOTS
+} inlay_byte_dots;
+
 /* What kernels for an instruction set expect of their data. */
 typedef struct inlay_target {
   inlay_isa isa;
-  int lanes, tile_vectors, half_lanes;
+  int lanes, tile_vectors, half_lanes, word_tile_vectors;
+  inlay_byte_dots byte_dots;
 } inlay_target;
 
 inlay_target inlay_target_of(inlay_isa isa);

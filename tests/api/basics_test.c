@@ -32,7 +32,8 @@ TEST(types) {
 }
 
 TEST(instruction_sets) {
-  static const char *const names[] = {"best", "portable", "avx2", "avx512", "neon"};
+  static const char *const names[] = {"best", "portable",   "avx2",   "avx512",
+                                      "neon", "avx512vnni", "neondot"};
   for (int isa = 0; isa < COUNT(names); isa++) assert_string_equal(inlay_isa_name(isa), names[isa]);
   assert_null(inlay_isa_name((inlay_isa)COUNT(names)));
   assert_null(inlay_isa_name((inlay_isa)-1));
@@ -42,7 +43,7 @@ TEST(instruction_sets) {
   for (int isa = (int)inlay_isa_best() + 1; isa < COUNT(names); isa++)
     assert_false(inlay_isa_available(isa));
 #ifdef __aarch64__
-  assert_int_equal(inlay_isa_best(), INLAY_ISA_NEON);
+  assert_true(inlay_isa_best() == INLAY_ISA_NEON || inlay_isa_best() == INLAY_ISA_NEON_DOT);
 #endif
 }
 

@@ -64,7 +64,7 @@ TEST(chosen_at_run_time) {
   const char *want = "";
   for (inlay_isa isa = INLAY_ISA_PORTABLE; inlay_isa_name(isa); isa++)
     if (inlay_isa_available(isa)) want = format("%s%s\n", want, inlay_isa_name(isa));
-  expect_same_bits("portable,avx2,neon,avx512", "", want);
+  expect_same_bits("portable,avx2,neon,avx512,avx512vnni,neondot", "", want);
 }
 
 TEST(many_steps_share_kernels) {

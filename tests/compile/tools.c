@@ -15,7 +15,8 @@ const char *c_compiler(void) { return format("%s -std=gnu11 " STRICT, compiler()
 const char *cxx_compiler(void) { return format("%s -x c++ -std=c++11 " STRICT, compiler()); }
 
 const char *flags_for(inlay_isa isa) {
-  if (isa == INLAY_ISA_AVX512) return "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma";
+  if (isa == INLAY_ISA_AVX512 || isa == INLAY_ISA_AVX512_VNNI)
+    return "-mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma";
   return isa == INLAY_ISA_AVX2 ? "-mavx2 -mfma" : "";
 }
 

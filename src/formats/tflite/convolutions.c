@@ -27,6 +27,13 @@ static inlay_value *transpose_conv(const tflite_op *op) {
   inlay_window axes[2];
   inlay_shape shape;
   if (!inlay_tflite_transposed_window(op, axes, &shape)) return &op->b->failed;
+  if (inlay_tflite_has_integer_weights(op)) {
+    inlay_quantized_product q =
+        inlay_tflite_quantized_product(op, TRANSPOSED_X, TRANSPOSED_BIAS,
+                                       inlay_tflite_activation_range(op, TRANSPOSED_ACTIVATION));
+    q.asymmetric = true;
+    return inlay_quantized_transposed_conv(op->b, q, axes, shape);
+  }
   inlay_value *filter = inlay_transpose(op->b, op->in[TRANSPOSED_FILTER], (int64_t[]){1, 2, 0, 3});
   return inlay_tflite_activate(
       op, TRANSPOSED_ACTIVATION,
@@ -62,6 +69,6 @@ static inlay_value *conv_3d(const tflite_op *op) {
 const tflite_row inlay_tflite_convolution_rows[] = {
     {"CONV_3D", conv_3d, false, 106, 2, 1, 1, 0},
     {"CONV_3D_TRANSPOSE", conv_3d, true, 106, 3, 1, 1, 0},
-    {"TRANSPOSE_CONV", transpose_conv, 0, 49, 3, 1, 1, 0},
+    {"TRANSPOSE_CONV", transpose_conv, 0, 49, 3, 1, 1, TFLITE_MOVES},
     {0},
 };

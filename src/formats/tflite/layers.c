@@ -31,6 +31,14 @@ static bool read_window(const tflite_op *op, int64_t height, int64_t width, int 
   return inlay_ok(op->b);
 }
 
+/* Only a plain hybrid convolution whose filter has, in effect, one scale does without. */
+static bool needs_zero_point(const inlay_quantized_product *q, bool depthwise) {
+  const inlay_quantization *filter = q->weights_quantization;
+  for (int i = 1; i < filter->count; i++)
+    if (filter->scales[i] != filter->scales[0]) return true;
+  return depthwise || inlay_dim(q->x, 3) != inlay_dim(q->weights, 3);
+}
+
 static inlay_value *convolve(const tflite_op *op) {
   bool depthwise = op->variant;
   int activation_slot = depthwise ? 4 : 3;
@@ -39,6 +47,12 @@ static inlay_value *convolve(const tflite_op *op) {
   if (!inlay_expect_rank(op->b, filter, 4, "filter") ||
       !read_window(op, inlay_dim(filter, 1), inlay_dim(filter, 2), activation_slot + 1, axes))
     return &op->b->failed;
+  if (inlay_tflite_has_integer_weights(op)) {
+    inlay_quantized_product q = inlay_tflite_quantized_product(
+        op, 0, 2, inlay_tflite_activation_range(op, activation_slot));
+    q.asymmetric = needs_zero_point(&q, depthwise);
+    return inlay_quantized_conv(op->b, q, axes, depthwise);
+  }
   return inlay_tflite_activate(
       op, activation_slot,
       (depthwise ? inlay_depthwise : inlay_conv)(op->b, op->in[0], filter, bias, axes));
@@ -64,8 +78,23 @@ static inlay_value *l2_pool(const tflite_op *op) {
       inlay_unary(op->b, FN_SQRT, inlay_pool_image(op->b, squares, axes, true)));
 }
 
+enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES, DENSE_ASYMMETRIC };
+
+static inlay_value *dense(const tflite_op *op, inlay_value *x) {
+  if (!inlay_tflite_has_integer_weights(op))
+    return inlay_tflite_activate(
+        op, DENSE_ACTIVATION,
+        inlay_matmul(op->b, x, op->in[1], inlay_optional_input(op->site, 2), false, true));
+  bool clamps = fb_byte(op->options, DENSE_ACTIVATION) != TFLITE_TANH;
+  inlay_quantized_product q = inlay_tflite_quantized_product(
+      op, 0, 2, clamps ? inlay_tflite_activation_range(op, DENSE_ACTIVATION) : INLAY_UNBOUNDED);
+  q.x = x;
+  q.asymmetric = fb_bool(op->options, DENSE_ASYMMETRIC);
+  inlay_value *y = inlay_quantized_matmul(op->b, q, false, true);
+  return clamps ? y : inlay_tflite_activate(op, DENSE_ACTIVATION, y);
+}
+
 static inlay_value *fully_connected(const tflite_op *op) {
-  enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES };
   inlay_builder *b = op->b;
   inlay_value *x = op->in[0], *weights = op->in[1];
   if (fb_byte(op->options, DENSE_WEIGHTS_FORMAT))
@@ -83,22 +112,27 @@ static inlay_value *fully_connected(const tflite_op *op) {
                           inlay_shape_text(&x->form.shape).text, depth);
     x = inlay_reshape(b, x, INLAY_SHAPE(inlay_count(x) / depth, depth));
   }
-  inlay_value *y = inlay_matmul(b, x, weights, inlay_optional_input(op->site, 2), false, true);
-  y = inlay_tflite_activate(op, DENSE_ACTIVATION, y);
+  inlay_value *y = dense(op, x);
   return vector ? inlay_reshape(b, y, INLAY_SHAPE(inlay_count(y))) : y;
 }
 
 static inlay_value *batch_matmul(const tflite_op *op) {
-  return inlay_matmul(op->b, op->in[0], op->in[1], NULL, fb_bool(op->options, 0),
-                      fb_bool(op->options, 1));
+  enum { MATMUL_X_TRANSPOSED, MATMUL_WEIGHTS_TRANSPOSED, MATMUL_ASYMMETRIC };
+  bool x_transposed = fb_bool(op->options, MATMUL_X_TRANSPOSED),
+       weights_transposed = fb_bool(op->options, MATMUL_WEIGHTS_TRANSPOSED);
+  if (!inlay_tflite_has_integer_weights(op))
+    return inlay_matmul(op->b, op->in[0], op->in[1], NULL, x_transposed, weights_transposed);
+  inlay_quantized_product q = inlay_tflite_quantized_product(op, 0, 2, INLAY_UNBOUNDED);
+  q.asymmetric = fb_bool(op->options, MATMUL_ASYMMETRIC);
+  return inlay_quantized_matmul(op->b, q, x_transposed, weights_transposed);
 }
 
 const tflite_row inlay_tflite_layer_rows[] = {
     {"AVERAGE_POOL_2D", pool, true, 5, 1, 0, 1, TFLITE_MOVES},
-    {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, 0},
-    {"CONV_2D", convolve, false, 1, 2, 1, 1, 0},
-    {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, 0},
-    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, 0},
+    {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, TFLITE_MOVES},
+    {"CONV_2D", convolve, false, 1, 2, 1, 1, TFLITE_MOVES},
+    {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, TFLITE_MOVES},
+    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, TFLITE_MOVES},
     {"L2_POOL_2D", l2_pool, 0, 5, 1, 0, 1, 0},
     {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, TFLITE_MOVES},
     {0},

@@ -6,6 +6,7 @@
 #include "formats/tflite/flatbuffer.h"
 #include "graph/program.h"
 #include "ops/movement.h"
+#include "ops/quantized_product.h"
 #include "ops/resize.h"
 #include "ops/window.h"
 
@@ -72,6 +73,11 @@ void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t 
 
 /* The windows of a TRANSPOSE_CONV, and the shape of its result. */
 bool inlay_tflite_transposed_window(const tflite_op *op, inlay_window *axes, inlay_shape *shape);
+
+/* For builtins whose weights are input 1. */
+bool inlay_tflite_has_integer_weights(const tflite_op *op);
+inlay_quantized_product inlay_tflite_quantized_product(const tflite_op *op, int x_index,
+                                                       int bias_index, inlay_range range);
 
 /* The size in input 1, and the two flags that start at `slot` of the options. */
 inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);

@@ -83,6 +83,22 @@ static const uint8_t *buffer_bytes(tflite_reader *r, fb_table buffer, size_t *by
   return NULL;
 }
 
+/* Two to a byte, the low half first. From here on they are int8. */
+static inlay_status unpack_int4(tflite_reader *r, const uint8_t *stored, size_t bytes,
+                                inlay_tensor *tensor) {
+  size_t count = inlay_shape_count(&tensor->form.shape);
+  if (bytes < (count + 1) / 2)
+    return inlay_tflite_damaged(r, "it has %zu bytes of data, too few for %s", bytes,
+                                inlay_form_text(&tensor->form).text);
+  int8_t *numbers;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&numbers, count + 1, 1));
+  for (size_t i = 0; i < count; i++)
+    numbers[i] = (int8_t)(((stored[i / 2] >> i % 2 * 4 & 15) ^ 8) - 8);
+  tensor->form.type = INLAY_INT8;
+  tensor->data = numbers;
+  return INLAY_OK;
+}
+
 static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
   int buffer = fb_int(table, TENSOR_BUFFER);
   if (buffer == 0) return INLAY_OK;
@@ -97,6 +113,7 @@ static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *te
   fb_table sparsity = inlay_fb_table(table, TENSOR_SPARSITY);
   if (sparsity.at) return inlay_tflite_densify(r, sparsity, stored, bytes, tensor);
   if (!bytes) return INLAY_OK;
+  if (tensor->form.type == INLAY_INT4) return unpack_int4(r, stored, bytes, tensor);
   if (bytes < needed)
     return inlay_tflite_damaged(r, "it has %zu bytes of data, but %s needs %zu", bytes,
                                 inlay_form_text(&tensor->form).text, needed);

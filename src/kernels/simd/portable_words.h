@@ -1,0 +1,69 @@
+/* Dot products in plain C. words.h explains the names. */
+#ifndef INLAY_KERNELS_SIMD_PORTABLE_WORDS_H
+#define INLAY_KERNELS_SIMD_PORTABLE_WORDS_H
+
+#include "kernels/simd/portable.h"
+
+#define HAS_BYTE_DOTS 0
+#define HAS_BYTE_STORES 0
+#ifdef KERNEL_FOR_WIDE
+#define WORD_TILE_VECTORS 4
+#define WORD_TILE_ROWS(vectors) ((vectors) > 2 ? 6 : 8)
+#else
+#define WORD_TILE_VECTORS 2
+#define WORD_TILE_ROWS(vectors) 4
+#endif
+
+KERNEL_INLINE vi vw_load(const void *p) {
+  vi r;
+  memcpy(&r, p, sizeof r);
+  return r;
+}
+
+KERNEL_INLINE void vw_store(void *p, vi a) { memcpy(p, &a, sizeof a); }
+
+KERNEL_INLINE vi vw_load_widened(const void *p) {
+  int8_t bytes[2 * LANES];
+  int16_t halves[2 * LANES];
+  memcpy(bytes, p, sizeof bytes);
+  for (int i = 0; i < 2 * LANES; i++) halves[i] = (int16_t)bytes[i];
+  return vw_load(halves);
+}
+
+/* Compilers do best with these as whole words: the low halves, and then the high ones. */
+KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
+  EACH_LANE(vi, sum.at[i] + (uint32_t)((int16_t)a.at[i] * (int16_t)b.at[i]) +
+                    (uint32_t)((int16_t)(a.at[i] >> 16) * (int16_t)(b.at[i] >> 16)));
+}
+
+KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {
+  uint8_t in[4][4 * LANES], zipped[16 * LANES];
+  vw_store(in[0], a), vw_store(in[1], b), vw_store(in[2], c), vw_store(in[3], d);
+  for (int i = 0; i < 4 * LANES; i++) {
+    const int word = i % 16 / 4 * LANES + i / 16 * 4 + i % 4;
+    UNROLL for (int j = 0; j < 4; j++) zipped[4 * word + j] = in[j][i];
+  }
+  memcpy(out, zipped, sizeof zipped);
+}
+
+KERNEL_INLINE void vw_zip_pairs(vi a, vi b, vi *out) {
+  vw_zip(a, vi_splat(0), b, vi_splat(0), out);
+}
+
+KERNEL_INLINE vi vw_multiply(vi a, vi b) { EACH_LANE(vi, a.at[i] * b.at[i]); }
+KERNEL_INLINE vi vw_round(vf a) { return vf_to_int(vf_round(a)); }
+
+KERNEL_INLINE vi vw_narrow(const vi *words, vi zero, vi low, vi high) {
+  const int32_t offset = (int16_t)zero.at[0];
+  const int32_t least = (int8_t)low.at[0] - offset, most = (int8_t)high.at[0] - offset;
+  int8_t bytes[4 * LANES];
+  for (int i = 0; i < 4 * LANES; i++) {
+    const int32_t word = (int32_t)words[i % 16 / 4].at[i / 16 * 4 + i % 4];
+    bytes[i] = (int8_t)((word < least ? least : word > most ? most : word) + offset);
+  }
+  return vw_load(bytes);
+}
+
+KERNEL_INLINE vi vw_in_order(vi a) { EACH_LANE(vi, a.at[i % (LANES / 4) * 4 + i / (LANES / 4)]); }
+
+#endif

@@ -1,0 +1,59 @@
+/* Integer dot products. Each lane of a vi is a word of four bytes or two int16, and a block is 16
+ * bytes of a vector. Each header defines the same names:
+ *
+ *   HAS_BYTE_DOTS          whether vw_dot_bytes exists; the planner knows if the CPU has it too
+ *   HAS_BYTE_STORES        whether the header has its own vw_store_part
+ *   WORD_TILE_VECTORS      the widest tile, which plan/target.c repeats for the planner
+ *   WORD_TILE_ROWS(v)      the rows that fit the registers at that width
+ *   vw_load_widened        half a vector of int8, as int16
+ *   vw_dot_pairs           sum + a[0] * b[0] + a[1] * b[1] in each word, wrapping
+ *   vw_dot_bytes           the same over four bytes; `a` is unsigned on x86 only
+ *   vw_zip                 word i of a block of out[j] takes byte 4 * j + i of a, b, c and d
+ *   vw_zip_pairs           the same from a and b alone, which are unsigned and become int16
+ *   vw_round               to the nearest integer, ties to even; the value must be in range
+ *   vw_narrow              undoes vw_zip's order, giving clamp(word + zero, low, high) as int8
+ *   vw_in_order            makes the result of vw_narrow those of words[0], then words[1]...
+ *   vw_store_part          at most `count` bytes of one of 1, 2 or 4 equal parts */
+#ifndef INLAY_KERNELS_SIMD_WORDS_H
+#define INLAY_KERNELS_SIMD_WORDS_H
+
+#include "kernels/simd/simd.h"
+
+#define VECTOR_BYTES ((ptrdiff_t)LANES * 4)
+
+#if defined(KERNEL_FOR_AVX512)
+#include "kernels/simd/avx512_words.h"
+#elif defined(KERNEL_FOR_AVX2)
+#include "kernels/simd/avx2_words.h"
+#elif defined(KERNEL_FOR_NEON)
+#include "kernels/simd/neon_words.h"
+#else
+#include "kernels/simd/portable_words.h"
+#endif
+
+#if !HAS_BYTE_STORES
+KERNEL_INLINE void vw_store_part(uint8_t *p, vi a, int part, int parts, ptrdiff_t count) {
+  const ptrdiff_t size = VECTOR_BYTES / parts;
+  uint8_t bytes[VECTOR_BYTES];
+  const uint8_t *from = bytes + part * size;
+  vw_store(bytes, a);
+  if (count >= size) {
+    memcpy(p, from, (size_t)size);
+    return;
+  }
+  for (; count >= 4; count -= 4, p += 4, from += 4) memcpy(p, from, 4);
+  if (count & 2) memcpy(p, from, 2);
+  if (count & 1) p[count - 1] = from[count - 1];
+}
+#endif
+
+KERNEL_INLINE vi vw_splat_word(const uint8_t *p) {
+  int32_t word;
+  memcpy(&word, p, sizeof word);
+  return vi_splat(word);
+}
+
+KERNEL_INLINE vi vw_splat_byte(int32_t x) { return vi_splat((int32_t)((x & 255) * 0x01010101u)); }
+KERNEL_INLINE vi vw_splat_half(int32_t x) { return vi_splat((int32_t)((x & 65535) * 0x10001u)); }
+
+#endif

@@ -1,0 +1,47 @@
+#include "kernels/vector/integer_tiles.h"
+
+KERNEL_INLINE void integer_conv_tiles(int kind, int vectors, const integer_cursor *cursor) {
+  const integer_cursor at = *cursor; /* A copy, which storing bytes cannot change. */
+  const int rows = WORD_TILE_ROWS(vectors), half = rows / 2;
+  ptrdiff_t pixel = 0;
+  for (; at.count - pixel > half; pixel += rows)
+    integer_tile(kind, rows, vectors, &at, pixel, at.count - pixel);
+  if (pixel < at.count) integer_tile(kind, half, vectors, &at, pixel, at.count - pixel);
+}
+
+KERNEL_INLINE void integer_conv_panel(int kind, int vectors, const integer_cursor *at) {
+  if (vectors == 1)
+    integer_conv_tiles(kind, 1, at);
+  else if (vectors == 2 || WORD_TILE_VECTORS == 2)
+    integer_conv_tiles(kind, 2, at);
+  else if (vectors == 3)
+    integer_conv_tiles(kind, 3, at);
+  else
+    integer_conv_tiles(kind, 4, at);
+}
+
+KERNEL_OUTLINE void integer_conv_any_panel(int vectors, const integer_cursor *at) {
+  if (uses_byte_dots(at->p))
+    integer_conv_panel(TAPS_BYTES, vectors, at);
+  else
+    integer_conv_panel(TAPS_INT16, vectors, at);
+}
+
+KERNEL_INLINE int integer_conv_kernel(const integer_params *p, void *const *buffers, void *scratch,
+                                      ptrdiff_t begin, ptrdiff_t end) {
+  const int kind = uses_byte_dots(p) ? TAPS_BYTES : TAPS_INT16;
+  for (ptrdiff_t item = begin; item < end; item++) {
+    integer_cursor at = integer_cursor_at(p, buffers, scratch, item);
+    for (ptrdiff_t group = 0; group < p->groups; group++) {
+      for (at.columns = p->columns; at.columns > 0;) {
+        const int vectors = next_panel_vectors(&at, WORD_TILE_VECTORS);
+        integer_conv_any_panel(vectors, &at);
+        pass_panel(&at, kind, vectors);
+      }
+      at.staged += (ptrdiff_t)(p->channels / p->groups) * (kind == TAPS_BYTES ? 1 : 2);
+    }
+  }
+  return FAULT_NONE;
+}
+
+EXPORT_KERNEL(integer_conv, integer_params);
