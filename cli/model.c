@@ -40,6 +40,12 @@ bool load_model(loaded_model *loaded, const char *path, const inlay_allocator *a
   inlay_error error;
   *loaded = (loaded_model){inlay_model_open_with(path, &model_options, &error), NULL};
   if (loaded->model) loaded->session = inlay_session_create(loaded->model, options, &error);
+  /* The file's shapes may be placeholders, which the inputs will put right. */
+  if (!loaded->session && error.status == INLAY_BAD_SHAPE && loaded->model) {
+    inlay_session_options later = *options;
+    later.plan_later = true;
+    loaded->session = inlay_session_create(loaded->model, &later, &error);
+  }
   if (loaded->session) return true;
   inlay_model_free(loaded->model);
   return FAIL("%s", error.message);

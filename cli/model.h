@@ -17,7 +17,8 @@ typedef struct loaded_model {
   inlay_session *session;
 } loaded_model;
 
-/* `allocator` may be NULL. On failure there is nothing to unload. */
+/* `allocator` may be NULL. On failure there is nothing to unload. The session may have no plan
+ * until feed_load() has given it shapes. */
 bool load_model(loaded_model *loaded, const char *path, const inlay_allocator *allocator,
                 const inlay_session_options *options);
 

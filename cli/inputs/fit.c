@@ -68,8 +68,8 @@ bool fit_session(const feed *inputs) {
     if (!*hint) hint = series_hint(given, declared);
   }
   inlay_error error;
-  if (described.count &&
-      inlay_session_resize(inputs->session, changes, described.count, &error) != INLAY_OK)
-    return FAIL("cannot resize %s: %s%s", described.text, error.message, hint);
-  return true;
+  if (inlay_session_resize(inputs->session, changes, described.count, &error) == INLAY_OK)
+    return true;
+  if (!described.count) return FAIL("%s", error.message);
+  return FAIL("cannot resize %s: %s%s", described.text, error.message, hint);
 }

@@ -17,14 +17,19 @@ static json_t *quantization_json(const inlay_quantization *quantization) {
                    quantization->axis);
 }
 
+static json_t *shape_json(const inlay_tensor *tensor) {
+  json_t *shape = json_array();
+  for (int axis = 0; axis < inlay_tensor_rank(tensor); axis++)
+    json_array_append_new(shape, json_integer(inlay_tensor_shape(tensor)[axis]));
+  return shape;
+}
+
 static json_t *tensor_json(const inlay_model *model, int subgraph, int index, const char *name) {
   const inlay_tensor *tensor = inlay_model_tensor(model, subgraph, index);
-  json_t *shape = json_array(), *free_axes = json_array();
-  for (int axis = 0; axis < inlay_tensor_rank(tensor); axis++) {
-    json_array_append_new(shape, json_integer(inlay_tensor_shape(tensor)[axis]));
+  json_t *free_axes = json_array();
+  for (int axis = 0; axis < inlay_tensor_rank(tensor); axis++)
     if (inlay_tensor_axis_is_free(tensor, axis))
       json_array_append_new(free_axes, json_integer(axis));
-  }
   const char *source_name = inlay_tensor_source_name(tensor);
   json_t *json = json_object();
   json_object_set_new(json, "name", json_text(name ? name : source_name));
@@ -32,7 +37,7 @@ static json_t *tensor_json(const inlay_model *model, int subgraph, int index, co
   json_object_set_new(json, "subgraph", json_integer(subgraph));
   json_object_set_new(json, "tensor", json_integer(index));
   json_object_set_new(json, "type", json_text(inlay_type_name(inlay_tensor_type(tensor))));
-  json_object_set_new(json, "shape", shape);
+  json_object_set_new(json, "shape", shape_json(tensor));
   json_object_set_new(json, "free_axes", free_axes);
   json_object_set_new(json, "constant", json_boolean(inlay_tensor_data(tensor)));
   json_object_set_new(json, "quantization", quantization_json(inlay_tensor_quantization(tensor)));
@@ -80,6 +85,17 @@ static json_t *op_groups_json(op_groups ops, bool with_reasons) {
   return list;
 }
 
+static json_t *state_json(const inlay_session *session) {
+  json_t *list = json_array();
+  for (int i = 0; i < inlay_session_state_count(session); i++) {
+    const inlay_tensor *state = inlay_session_state(session, i);
+    json_array_append_new(
+        list, json_pack("{s:o, s:s, s:o}", "name", json_text(inlay_tensor_name(state)), "type",
+                        inlay_type_name(inlay_tensor_type(state)), "shape", shape_json(state)));
+  }
+  return list;
+}
+
 static json_t *plan_json(const survey *facts) {
   if (!facts->session) return json_null();
   const inlay_plan_info *plan = inlay_session_describe(facts->session);
@@ -93,6 +109,7 @@ static json_t *plan_json(const survey *facts) {
   json_object_set_new(json, "scratch_bytes", json_count(plan->scratch_bytes));
   json_object_set_new(json, "live_bytes", json_count(plan->live_bytes));
   json_object_set_new(json, "state_bytes", json_count(plan->state_bytes));
+  json_object_set_new(json, "partial", json_boolean(plan->is_partial));
   if (facts->with_steps)
     json_object_set_new(json, "steps", steps_json(facts->model, facts->session));
   return json;
@@ -114,6 +131,7 @@ void print_survey_json(const survey *facts) {
                       ports_json(model, input_ports(model, facts->subgraph, signature)));
   json_object_set_new(json, "outputs",
                       ports_json(model, output_ports(model, facts->subgraph, signature)));
+  json_object_set_new(json, "state", state_json(facts->session));
   if (facts->with_tensors) json_object_set_new(json, "tensors", tensors_json(model));
   json_object_set_new(json, "op_counts", op_groups_json(facts->ops, false));
   json_object_set_new(json, "unsupported_ops", op_groups_json(facts->unsupported, true));

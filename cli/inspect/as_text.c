@@ -59,9 +59,22 @@ static void print_ops(const survey *facts) {
   }
 }
 
+static void print_state(const inlay_session *session) {
+  int count = inlay_session_state_count(session), width = 0;
+  if (count) printf("\nState\n");
+  for (int i = 0; i < count; i++)
+    width = widen(width, printable(inlay_tensor_name(inlay_session_state(session, i))));
+  for (int i = 0; i < count; i++) {
+    const inlay_tensor *state = inlay_session_state(session, i);
+    printf("  %3d  %-*s  %s\n", i, width, printable(inlay_tensor_name(state)),
+           type_and_shape_text(state));
+  }
+}
+
 static void print_plan(const survey *facts) {
   const inlay_plan_info *plan = inlay_session_describe(facts->session);
-  printf("\nPlan for %s\n", inlay_isa_name(plan->isa));
+  printf("\nPlan for %s%s\n", inlay_isa_name(plan->isa),
+         plan->is_partial ? ", as far as the first shape that depends on data" : "");
   printf("  steps          %d\n", plan->step_count);
   printf("  multiply-adds  %s\n", count_text((double)plan->multiply_adds));
   printf("  weights        %s, folded and packed\n", bytes_text((double)plan->weight_bytes));
@@ -90,6 +103,7 @@ void print_survey_text(const survey *facts) {
   print_signatures(facts);
   print_ports("Inputs", model, input_ports(model, facts->subgraph, facts->signature));
   print_ports("Outputs", model, output_ports(model, facts->subgraph, facts->signature));
+  print_state(facts->session);
   for (int i = 0; facts->with_tensors && i < info->subgraph_count; i++) print_tensors(model, i);
   print_ops(facts);
   if (facts->session) {

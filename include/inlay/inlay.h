@@ -245,10 +245,13 @@ typedef struct inlay_session_options {
   inlay_session *share_state;
   /* Adds each tensor that the subgraph's ops compute to the outputs, after the usual ones. */
   bool all_tensors;
+  /* Leaves planning to inlay_session_resize(), so that a host can look at the inputs before it
+   * chooses their shapes. Until that succeeds, tensors have no data and the session cannot run. */
+  bool plan_later;
 } inlay_session_options;
 
 #define INLAY_SESSION_OPTIONS_INIT \
-  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0, NULL, false}
+  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0, NULL, false, false}
 
 /* Plans one signature of `model`; NULL `options` selects the defaults. Inputs start as zeros.
  * The session borrows `model`, which must outlive it. Sessions share its plans and weights, and

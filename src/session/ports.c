@@ -72,6 +72,7 @@ static inlay_status bind_port(inlay_session *session, inlay_tensor *tensor, cons
                               int index, void *data, size_t bytes, inlay_error *error) {
   if (!tensor)
     return inlay_session_refuse(session, error, "there is no %s %d to bind", side, index);
+  if (!session->instance.plan) return inlay_session_refuse_unready(session, error);
   int port = (int)(tensor - session->ports);
   if (port >= session->input_count && session->instance.plan->segment)
     return data ? inlay_session_refuse(session, error,

@@ -11,6 +11,11 @@ inlay_status inlay_session_refuse(const inlay_session *session, inlay_error *err
   return INLAY_BAD_ARGUMENT;
 }
 
+inlay_status inlay_session_refuse_unready(const inlay_session *session, inlay_error *error) {
+  return inlay_session_refuse(session, error, "the session %s",
+                              session ? "has no plan yet; resize it first" : "is NULL");
+}
+
 static inlay_status check_options(inlay_session *session, inlay_error *error) {
   inlay_session_options *options = &session->options;
   if (!inlay_isa_available(options->isa))
@@ -84,6 +89,7 @@ static inlay_status new_session(const inlay_model *model, const inlay_session_op
   if (!session) return inlay_fail_memory(error);
   *session = (inlay_session){.model = model, .pool = pool, .options = options};
   INLAY_TRY(describe_ports(session, error));
+  for (int i = 0; i < session->input_count; i++) session->ports[i].form.shape = session->wanted[i];
   if (options.share_state)
     (session->states = options.share_state->states)->users++;
   else
@@ -147,7 +153,7 @@ inlay_session *inlay_session_create(const inlay_model *model, const inlay_sessio
                                     inlay_error *error) {
   inlay_session *session;
   if (new_session(model, options, &session, error) == INLAY_OK &&
-      adopt_wanted(session, error) == INLAY_OK)
+      (session->options.plan_later || adopt_wanted(session, error) == INLAY_OK))
     return session;
   inlay_session_free(session);
   return NULL;
@@ -178,16 +184,16 @@ inlay_status inlay_model_arena_bytes(const inlay_model *model, const inlay_sessi
 
 inlay_status inlay_session_resize(inlay_session *session, const inlay_input_shape *shapes,
                                   int count, inlay_error *error) {
-  if (!session) return inlay_session_refuse(NULL, error, "the session is NULL");
+  if (!session) return inlay_session_refuse_unready(NULL, error);
   INLAY_TRY(want_shapes(session, shapes, count, error));
   for (int i = 0; i < session->input_count; i++)
     if (!inlay_shape_equal(&session->wanted[i], &session->ports[i].form.shape))
       return adopt_wanted(session, error);
-  return INLAY_OK;
+  return session->instance.plan ? INLAY_OK : adopt_wanted(session, error);
 }
 
 inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
-  if (!session) return inlay_session_refuse(NULL, error, "the session is NULL");
+  if (!session || !session->instance.plan) return inlay_session_refuse_unready(session, error);
   int step, fault = inlay_instance_run(&session->instance, seconds, &step);
   const inlay_plan *plan = session->instance.plan;
   if (plan->segment) empty_outputs(session);
@@ -215,10 +221,11 @@ const inlay_tensor *inlay_session_state(const inlay_session *session, int index)
 }
 
 const inlay_plan_info *inlay_session_describe(const inlay_session *session) {
-  return session ? &session->instance.plan->info : NULL;
+  return session && session->instance.plan ? &session->instance.plan->info : NULL;
 }
 
 const inlay_step_info *inlay_session_step(const inlay_session *session, int index) {
-  if (!session || index < 0 || index >= session->instance.plan->info.step_count) return NULL;
+  const inlay_plan_info *info = inlay_session_describe(session);
+  if (!info || index < 0 || index >= info->step_count) return NULL;
   return &session->instance.plan->steps[index].info;
 }

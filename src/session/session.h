@@ -20,4 +20,7 @@ struct inlay_session {
 INLAY_PRINTF(3, 4) inlay_status inlay_session_refuse(const inlay_session *session,
                                                      inlay_error *error, const char *format, ...);
 
+/* The same, for a session that is NULL or has no plan. */
+inlay_status inlay_session_refuse_unready(const inlay_session *session, inlay_error *error);
+
 #endif

@@ -76,6 +76,10 @@ inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes) {
   return INLAY_OK;
 }
 
+fb_table inlay_tflite_options(const inlay_instruction *instruction) {
+  return ((const tflite_details *)instruction->options)->options;
+}
+
 static void build_instruction(inlay_site *site) {
   const tflite_details *details = site->instruction->options;
   fb_file file = details->file; /* The model never changes, so the mark of damage is a copy's. */

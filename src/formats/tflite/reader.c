@@ -74,7 +74,7 @@ static inlay_status read_subgraph(tflite_reader *r, fb_table table, inlay_functi
     if (status != INLAY_OK)
       return inlay_error_prefix(r->error, "op %d (%.80s)", i, instruction->info.name), status;
   }
-  return INLAY_OK;
+  return inlay_tflite_find_set_rows(r, function);
 }
 
 /* Gives each of a subgraph's inputs, or outputs, the name that the signature has for its tensor. */

@@ -38,6 +38,11 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
                                         const inlay_function *function,
                                         inlay_instruction *instruction);
 
+/* The options of an instruction that has a row. They serve only while the file is being read. */
+fb_table inlay_tflite_options(const inlay_instruction *instruction);
+
+inlay_status inlay_tflite_find_set_rows(tflite_reader *r, const inlay_function *function);
+
 /* Finds the subgraphs or the resource that an operator names. `variant` is its row's. */
 inlay_status inlay_tflite_link(tflite_reader *r, fb_table table, int variant, fb_table options,
                                inlay_instruction *instruction);

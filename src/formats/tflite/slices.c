@@ -1,9 +1,11 @@
 /* Builtins that take parts of a tensor. */
-#include "formats/tflite/rows.h"
+#include "formats/tflite/moving_slices.h"
 #include "ops/movement.h"
-#include "ops/slicing.h"
+#include "ops/update.h"
 
 static inlay_value *slice(const tflite_op *op) {
+  inlay_value *moving = inlay_tflite_moving_slice(op);
+  if (moving) return moving;
   inlay_view view = inlay_whole_view(op->in[0]);
   inlay_shape first = inlay_known_shape(op->site, 1), count = inlay_known_shape(op->site, 2);
   inlay_expect_shape(op->b, first.rank == view.shape.rank && count.rank == first.rank,
@@ -22,6 +24,8 @@ static inlay_value *strided_slice(const tflite_op *op) {
                      .new_axis_mask = fb_int(op->options, 3),
                      .shrink_mask = fb_int(op->options, 4),
                      .end_is_offset = fb_bool(op->options, 5)};
+  inlay_value *moving = inlay_tflite_moving_strided_slice(op, s);
+  if (moving) return moving;
   s.count = inlay_known_integers(op->site, 1, s.begin, INLAY_MAX_SLICING);
   int ends = inlay_known_integers(op->site, 2, s.end, INLAY_MAX_SLICING);
   int steps = inlay_known_integers(op->site, 3, s.step, INLAY_MAX_SLICING);
@@ -94,7 +98,12 @@ static inlay_value *gather(const tflite_op *op) {
                       batch_rank < 0 ? batch_rank + inlay_rank(op->in[1]) : batch_rank);
 }
 
+static inlay_value *update_slice(const tflite_op *op) {
+  return inlay_update_block(op->b, op->in[0], op->in[1], op->in[2]);
+}
+
 const tflite_row inlay_tflite_slice_rows[] = {
+    {"DYNAMIC_UPDATE_SLICE", update_slice, 0, 0, 3, 0, 1, TFLITE_MOVES},
     {"GATHER", gather, 0, 23, 2, 0, 1, TFLITE_MOVES},
     {"REVERSE_V2", reverse, 0, 0, 2, 0, 1, TFLITE_MOVES},
     {"SLICE", slice, 0, 0, 3, 0, 1, TFLITE_MOVES},
