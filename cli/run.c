@@ -9,7 +9,7 @@ enum { DEFAULT_TOP = 5 };
 
 typedef struct output_settings {
   const char *path;
-  bool json, csv;
+  bool json, csv, dequantize;
   class_ranking ranking;
 } output_settings;
 
@@ -20,6 +20,8 @@ static const option output_options[] = {
      "Write the outputs to .npz, .csv or .json"},
     {"json", NULL, parse_flag, FIELD(json), "Print the outputs as JSON"},
     {"csv", NULL, parse_flag, FIELD(csv), "Print the outputs as CSV, a row for each sample"},
+    {"dequantize", NULL, parse_flag, FIELD(dequantize),
+     "Give real numbers for quantized outputs, not their stored integers"},
     {"labels", "FILE", parse_text, FIELD(ranking.labels_path),
      "Print the top classes, named by the lines of FILE"},
     {"top", "N", parse_count, FIELD(ranking.top),
@@ -33,6 +35,7 @@ static bool run_session(inlay_session *session, const input_settings *in, output
   if (!feed_load(&inputs, session, in)) return false;
   if (out->ranking.labels_path && !read_labels(&out->ranking, session)) return false;
   if (!results_compute(&all, &inputs)) return false;
+  if (out->dequantize) results_dequantize(&all);
   if (out->path && !save_results(out->path, &all)) return false;
 
   if (out->json) {

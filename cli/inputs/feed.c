@@ -18,6 +18,8 @@ const option input_options[] = {
     {"series", NULL, parse_flag, FIELD(series),
      "Run once for each entry of the arrays' first axis"},
     {"zeros", NULL, parse_flag, FIELD(zeros), "Fill inputs that are not given with zeros"},
+    {"quantize", NULL, parse_flag, FIELD(quantize),
+     "Take real numbers for quantized inputs, not their stored integers"},
     {"scale", "RANGE", parse_pixel_scale, FIELD(scale),
      "What an image's pixels become: 0..1 (default for floats), -1..1 or 0..255"},
     {0},

@@ -13,7 +13,7 @@ typedef struct pixel_scale {
 
 typedef struct input_settings {
   text_list files, assignments;
-  bool series, zeros;
+  bool series, zeros, quantize;
   const pixel_scale *scale; /* NULL leaves it to the input's type. */
 } input_settings;
 
@@ -25,6 +25,7 @@ typedef struct given_input {
   array values;       /* In the input's type. */
   bool is_stacked;    /* The first axis is the sample. Otherwise all samples share the values. */
   bool is_text;       /* So a flat list says nothing about the shape that is meant. */
+  bool is_real;       /* The values are to be quantized, even without --quantize. */
   bool is_assigned;   /* By --input, which wins over a file of --inputs. */
 } given_input;
 

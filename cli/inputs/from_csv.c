@@ -91,7 +91,7 @@ static bool read_columns(feed *inputs, const table *cells, size_t header, const 
   if (!places) return false;
   const inlay_tensor *tensor = input_tensor(inputs, input);
   array values =
-      array_create(inlay_tensor_type(tensor),
+      array_create(input_type(inputs, input),
                    shape_of_series(cells->row_count - header - 1, shape_of_tensor(tensor)));
   const char *label = input_label(inputs, input);
   size_t count = inlay_tensor_count(tensor), index = 0;

@@ -1,5 +1,4 @@
 /* An input from a PNG or JPEG file. */
-#include <math.h>
 #include <string.h>
 
 #include "arrays/image.h"
@@ -51,21 +50,14 @@ static const pixel_scale *default_scale(inlay_type type) {
 }
 
 /* The element that each of the 256 levels becomes. */
-static bool make_levels(inlay_type type, const pixel_scale *scale,
-                        const inlay_quantization *quantization, const char *where, array *levels) {
-  bool is_float = kind_of(type) == KIND_FLOAT;
-  if (!is_float && !quantization && scale->white - scale->black != 255)
+static bool make_levels(inlay_type type, const pixel_scale *scale, const char *where,
+                        array *levels) {
+  if (kind_of(type) != KIND_FLOAT && scale->white - scale->black != 255)
     return FAIL("%s holds integers, so its pixels cannot be %s; leave --scale out", where,
                 scale->name);
-  double span = ldexp(1, 8 * (int)inlay_type_size(type));
-  double lowest = kind_of(type) == KIND_SIGNED ? -span / 2 : 0;
   *levels = array_create(type, (array_shape){1, {256}});
   for (size_t level = 0; level < 256; level++) {
     double value = scale->black + (scale->white - scale->black) * (double)level / 255;
-    if (quantization && !is_float) {
-      value = round(value / quantization->scales[0]) + quantization->zero_points[0];
-      value = fmin(fmax(value, lowest), lowest + span - 1);
-    }
     if (!array_set(levels, level, number_of_real(value), where)) return false;
   }
   return true;
@@ -98,24 +90,23 @@ bool read_image_input(feed *inputs, const char *path, int input) {
   if (input == NO_INPUT) input = require_sole_input(inputs, path);
   if (input == NO_INPUT) return false;
   const inlay_tensor *tensor = input_tensor(inputs, input);
-  inlay_type type = inlay_tensor_type(tensor);
+  inlay_type type = input_type(inputs, input);
   image_layout layout;
   if (type == INLAY_BOOL || kind_of(type) == KIND_COMPLEX ||
       !find_layout(shape_of_tensor(tensor), &layout))
     return FAIL("%s: the input %s is not an image, which is [1, height, width, 1, 3 or 4]", path,
                 input_summary(inputs, input));
 
-  /* A chosen scale is of the real values. Without one, the pixels are the stored integers. */
+  /* A chosen scale is of the real values. Without one or --quantize, the pixels are the stored
+   * integers. */
   const pixel_scale *chosen = inputs->settings->scale,
                     *scale = chosen ? chosen : default_scale(type);
-  const inlay_quantization *quantization = chosen ? inlay_tensor_quantization(tensor) : NULL;
+  bool is_real = inlay_tensor_quantization(tensor) && (chosen || inputs->settings->quantize);
+  if (is_real) type = INLAY_FLOAT32;
   const char *where = format("%s: %s", path, input_label(inputs, input));
-  if (quantization && quantization->count != 1)
-    return FAIL("%s has a scale for each channel; leave --scale out", where);
   array levels;
   image original;
-  if (!make_levels(type, scale, quantization, where, &levels) ||
-      !image_read(path, layout.channels, &original))
+  if (!make_levels(type, scale, where, &levels) || !image_read(path, layout.channels, &original))
     return false;
 
   array values = array_create(type, shape_for(tensor, layout, original));
@@ -130,8 +121,9 @@ bool read_image_input(feed *inputs, const char *path, int input) {
          : layout.channels == 3 ? "RGB"
                                 : "RGBA",
          scale->name,
-         quantization ? ", quantized"
-         : chosen     ? ""
-                      : " (change with --scale)");
-  return give_input(inputs, input, (given_input){.source = path, .values = values});
+         is_real  ? ", quantized"
+         : chosen ? ""
+                  : " (change with --scale)");
+  return give_input(inputs, input,
+                    (given_input){.source = path, .values = values, .is_real = is_real});
 }

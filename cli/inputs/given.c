@@ -1,6 +1,7 @@
 /* Naming inputs, and keeping the values that each is given. */
 #include <strings.h>
 
+#include "arrays/quantized.h"
 #include "base/report.h"
 #include "inputs/sources.h"
 
@@ -8,8 +9,13 @@ const inlay_tensor *input_tensor(const feed *inputs, int input) {
   return inlay_session_input(inputs->session, input);
 }
 
+static bool takes_reals(const feed *inputs, int input) {
+  return inputs->settings->quantize && inlay_tensor_quantization(input_tensor(inputs, input));
+}
+
 inlay_type input_type(const feed *inputs, int input) {
-  return inlay_tensor_type(input_tensor(inputs, input));
+  return takes_reals(inputs, input) ? INLAY_FLOAT32
+                                    : inlay_tensor_type(input_tensor(inputs, input));
 }
 
 const char *input_name(const feed *inputs, int input) {
@@ -18,8 +24,10 @@ const char *input_name(const feed *inputs, int input) {
 }
 
 const char *input_label(const feed *inputs, int input) {
-  bool is_quantized = inlay_tensor_quantization(input_tensor(inputs, input));
-  return format("%sinput \"%s\"", is_quantized ? "quantized " : "", input_name(inputs, input));
+  if (!inlay_tensor_quantization(input_tensor(inputs, input)))
+    return format("input \"%s\"", input_name(inputs, input));
+  return format("quantized input \"%s\"%s", input_name(inputs, input),
+                inputs->settings->quantize ? "" : " (without --quantize)");
 }
 
 const char *input_summary(const feed *inputs, int input) {
@@ -71,5 +79,9 @@ bool give_input(feed *inputs, int input, given_input given) {
   /* A lone number has no axis to be the sample, so every sample gets it. */
   if (given.values.shape.rank == 0) given.is_stacked = false;
   *slot = given;
+  const inlay_tensor *tensor = input_tensor(inputs, input);
+  if (given.is_real || takes_reals(inputs, input))
+    return array_convert(&slot->values, INLAY_FLOAT32, where) &&
+           array_quantize(tensor, &slot->values, where);
   return array_convert(&slot->values, input_type(inputs, input), where);
 }

@@ -19,6 +19,8 @@ option_parser parse_pixel_scale;
 /* ---- given.c --------------------------------------------------------------------------------- */
 
 const inlay_tensor *input_tensor(const feed *inputs, int input);
+
+/* The type that values are read in: float32 for an input that --quantize applies to. */
 inlay_type input_type(const feed *inputs, int input);
 
 /* Its name, or its position if it has none. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arrays/quantized.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -65,19 +66,6 @@ static int compare_classes(const void *left, const void *right) {
   if (a->score > b->score) return -1;
   if (a->score < b->score) return 1;
   return a->index < b->index ? -1 : 1;
-}
-
-static double real_value(const inlay_tensor *output, const array *values, size_t index) {
-  const inlay_quantization *quantization = inlay_tensor_quantization(output);
-  double stored = array_get(values, index).real;
-  if (!quantization) return stored;
-  size_t channel = 0;
-  if (quantization->count > 1) {
-    for (int axis = inlay_tensor_rank(output) - 1; axis > quantization->axis; axis--)
-      index /= (size_t)inlay_tensor_shape(output)[axis];
-    channel = index % (size_t)quantization->count;
-  }
-  return quantization->scales[channel] * (stored - quantization->zero_points[channel]);
 }
 
 void print_top_classes(const class_ranking *ranking, const inlay_tensor *output,

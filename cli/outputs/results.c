@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arrays/quantized.h"
 #include "base/memory.h"
 #include "base/report.h"
 
@@ -82,4 +83,12 @@ bool results_compute(results *all, const feed *inputs) {
     if (!keep_sample(all, sample)) return false;
   }
   return true;
+}
+
+void results_dequantize(results *all) {
+  for (size_t i = 0; i < all->output_count; i++) {
+    const inlay_tensor *tensor = inlay_session_output(all->session, (int)i);
+    if (inlay_tensor_quantization(tensor))
+      all->outputs[i].values = array_dequantize(tensor, &all->outputs[i].values);
+  }
 }

@@ -15,4 +15,7 @@ typedef struct results {
 /* Runs every sample, in order. */
 bool results_compute(results *all, const feed *inputs);
 
+/* Makes each quantized output float32. */
+void results_dequantize(results *all);
+
 #endif

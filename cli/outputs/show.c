@@ -48,7 +48,8 @@ void show_results(const results *all, const class_ranking *ranking) {
     const inlay_tensor *tensor = inlay_session_output(all->session, (int)i);
     const array *values = &all->outputs[i].values;
     printf("%s: %s %s%s\n", printable(all->outputs[i].name), inlay_type_name(values->type),
-           shape_text(values->shape), quantization_text(tensor));
+           shape_text(values->shape),
+           values->type == INLAY_FLOAT32 ? "" : quantization_text(tensor));
     if (is_ranked(ranking, tensor)) {
       print_top_classes(ranking, tensor, values);
     } else {
