@@ -41,6 +41,7 @@
   X(EQUAL, 71, 0)                         \
   X(EXP, 47, 0)                           \
   X(EXPAND_DIMS, 70, 0)                   \
+  X(FAKE_QUANT, 80, 58)                   \
   X(FILL, 94, 0)                          \
   X(FLOOR, 8, 0)                          \
   X(FLOOR_DIV, 90, 0)                     \

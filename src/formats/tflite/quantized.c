@@ -103,7 +103,6 @@ static float gelu_tanh(float x) {
 
 /* Outside its domain, each of these keeps the value that it has at zero. */
 static float logarithm(float x) { return logf(fmaxf(x, 0)); }
-static float root(float x) { return sqrtf(fmaxf(x, 0)); }
 static float inverse_root(float x) { return x > 0 ? 1 / sqrtf(x) : INFINITY; }
 
 static inlay_value *function(const tflite_op *op) {
@@ -113,7 +112,7 @@ static inlay_value *function(const tflite_op *op) {
       [FN_LOG] = logarithm,     [FN_GELU_TANH] = gelu_tanh,
       [FN_LOGISTIC] = logistic, [FN_HARD_SWISH] = hard_swish,
       [FN_SIN] = sinf,          [FN_RSQRT] = inverse_root,
-      [FN_SQRT] = root,         [FN_TANH] = tanhf};
+      [FN_TANH] = tanhf};
   int which = op->variant == FN_GELU && fb_bool(op->options, 0) ? FN_GELU_TANH : op->variant;
   inlay_encoded x = input(op, 0);
   inlay_encoding to = output(op);
@@ -161,11 +160,13 @@ static inlay_value *extreme(const tflite_op *op) {
   return inlay_quantize(op->b, inlay_tflite_build_plain(op), inlay_make_encoding(type, 1, 0));
 }
 
-/* TensorFlow Lite compares 8-bit numbers in 256ths, and others as they are stored. */
+/* TensorFlow Lite compares in 256ths, but orders int16 as it is stored. The variant is whether
+ * the op only tests for equality. */
 static inlay_value *compare(const tflite_op *op) {
   inlay_builder *b = op->b;
   for (int i = 0; i < 2; i++) {
-    if (inlay_type_size(op->in[i]->form.type) != 1) continue;
+    inlay_type type = op->in[i]->form.type;
+    if (!inlay_type_is_narrow(type) || (type == INLAY_INT16 && !op->variant)) continue;
     inlay_encoded x = input(op, i);
     fixed_factor scale = inlay_fixed_factor((double)x.encoding.scale);
     inlay_encoding wide = inlay_make_encoding(INLAY_INT32, 1, 0);
@@ -250,7 +251,7 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"DIV", multiply, FN_DIV, 29, 2, 0, 1, TFLITE_QUANTIZED},
     {"ELU", function, FN_ELU, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
-    {"EQUAL", compare, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
+    {"EQUAL", compare, true, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"EXP", function, FN_EXP, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"FAKE_QUANT", fake_quantize, 0, 58, 1, 0, 1, 0},
     {"GELU", function, FN_GELU, 116, 1, 0, 1, TFLITE_QUANTIZED},
@@ -268,7 +269,8 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"MEAN", reduce, REDUCE_MEAN, 27, 2, 0, 1, TFLITE_QUANTIZED},
     {"MINIMUM", extreme, 2, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"MUL", multiply, FN_MUL, 21, 2, 0, 1, TFLITE_QUANTIZED},
-    {"NOT_EQUAL", compare, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
+    {"NEG", in_floats, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
+    {"NOT_EQUAL", compare, true, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"PRELU", in_floats, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"QUANTIZE", quantize, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"REDUCE_MAX", extreme, 1, 27, 2, 0, 1, TFLITE_QUANTIZED},
@@ -282,7 +284,7 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"RSQRT", function, FN_RSQRT, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SIN", function, FN_SIN, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SOFTMAX", softmax, false, 9, 1, 0, 1, TFLITE_QUANTIZED},
-    {"SQRT", function, FN_SQRT, 0, 1, 0, 1, TFLITE_QUANTIZED},
+    {"SQRT", in_floats, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"SQUARED_DIFFERENCE", in_floats, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"SUB", add, FN_SUB, 28, 2, 0, 1, TFLITE_QUANTIZED},
     {"SUM", reduce, REDUCE_SUM, 27, 2, 0, 1, TFLITE_QUANTIZED},
