@@ -8,7 +8,7 @@ DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure configure-tests test demo example-model lint format clean
+.PHONY: all configure configure-tests test compare demo example-model lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -24,6 +24,13 @@ configure-tests:
 test: configure-tests
 	@$(COMPILE)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# Random models against LiteRT, which goes in a virtual environment of its own.
+compare: all
+	@cmake/install-packages python3-venv
+	@test -d $(BUILD)/litert || python3 -m venv $(BUILD)/litert
+	@$(BUILD)/litert/bin/pip install --quiet ai-edge-litert==2.4.1
+	$(BUILD)/litert/bin/python -B tests/litert/compare.py $(BUILD)/inlay $(COMPARE_FLAGS)
 
 demo: all
 	$(BUILD)/inlay run $(DEMO)
