@@ -16,7 +16,16 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)p));
 }
 
-KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) { return vi_add(sum, _mm256_madd_epi16(a, b)); }
+KERNEL_INLINE vi vw_settle(vi a) {
+  __asm__("" : "+x"(a));
+  return a;
+}
+
+/* In assembly, or GCC moves each sum to another register and back. */
+KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
+  __asm__("vpaddd {%1, %0, %0|%0, %0, %1}" : "+x"(sum) : "x"(_mm256_madd_epi16(a, b)));
+  return sum;
+}
 
 KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {
   const vi ab[2] = {_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)};

@@ -16,7 +16,16 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)p));
 }
 
-KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) { return vi_add(sum, _mm512_madd_epi16(a, b)); }
+KERNEL_INLINE vi vw_settle(vi a) {
+  __asm__("" : "+v"(a));
+  return a;
+}
+
+/* In assembly, or GCC moves each sum to another register and back. */
+KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
+  __asm__("vpaddd {%1, %0, %0|%0, %0, %1}" : "+v"(sum) : "v"(_mm512_madd_epi16(a, b)));
+  return sum;
+}
 
 /* In assembly, so that one build serves CPUs with and without the extension. */
 KERNEL_INLINE vi vw_dot_bytes(vi sum, vi a, vi b) {
@@ -53,7 +62,9 @@ KERNEL_INLINE vi vw_in_order(vi a) {
 
 KERNEL_INLINE void vw_store_part(uint8_t *p, vi a, int part, int parts, ptrdiff_t count) {
   const uint64_t mask = count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
-  if (parts == 1) {
+  if (parts == 1 && count >= 64) {
+    vw_store(p, a); /* A load need not wait for this one to reach the cache. */
+  } else if (parts == 1) {
     _mm512_mask_storeu_epi8(p, mask, a);
   } else if (parts == 2) {
     _mm256_mask_storeu_epi8(p, (__mmask32)mask,

@@ -54,6 +54,7 @@ KERNEL_INLINE vi vw_narrow(const vi *words, vi zero, vi low, vi high) {
   return vreinterpretq_s32_s8(vminq_s8(bytes, vreinterpretq_s8_s32(high)));
 }
 
+KERNEL_INLINE vi vw_settle(vi a) { return a; }
 KERNEL_INLINE vi vw_in_order(vi a) { return a; }
 
 #endif

@@ -64,6 +64,7 @@ KERNEL_INLINE vi vw_narrow(const vi *words, vi zero, vi low, vi high) {
   return vw_load(bytes);
 }
 
+KERNEL_INLINE vi vw_settle(vi a) { return a; }
 KERNEL_INLINE vi vw_in_order(vi a) { EACH_LANE(vi, a.at[i % (LANES / 4) * 4 + i / (LANES / 4)]); }
 
 #endif

@@ -8,6 +8,7 @@
  *   vw_load_widened        half a vector of int8, as int16
  *   vw_dot_pairs           sum + a[0] * b[0] + a[1] * b[1] in each word, wrapping
  *   vw_dot_bytes           the same over four bytes; `a` is unsigned on x86 only
+ *   vw_settle              for a sum after its loop; without it GCC keeps two copies, and spills
  *   vw_zip                 word i of a block of out[j] takes byte 4 * j + i of a, b, c and d
  *   vw_zip_pairs           the same from a and b alone, which are unsigned and become int16
  *   vw_round               to the nearest integer, ties to even; the value must be in range

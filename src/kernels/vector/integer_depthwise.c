@@ -23,6 +23,7 @@ KERNEL_INLINE void integer_depthwise_rows(int of_bytes, int rows, const integer_
   }
   const byte_range range = byte_range_of(s->p);
   UNROLL for (int i = 0; i < rows; i++) {
+    UNROLL for (int j = 0; j < 4; j++) sums[i][j] = vw_settle(sums[i][j]);
     if (s->p->gives == GIVES_BYTES)
       store_strip(s, &range, sums[i], row + i);
     else

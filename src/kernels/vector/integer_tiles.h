@@ -76,6 +76,9 @@ KERNEL_INLINE void integer_tile(int kind, int rows, int vectors, const integer_c
           integer_dot(kind == TAPS_BYTES, sums[i][j], word, w[j]);
     }
   } while (++tap != last);
+  UNROLL for (int i = 0; i < rows; i++) {
+    UNROLL for (int j = 0; j < vectors; j++) sums[i][j] = vw_settle(sums[i][j]);
+  }
 
   uint8_t *out = at->result + pixel * at->result_stride;
   if (at->p->gives == GIVES_BYTES) {
