@@ -52,11 +52,17 @@ char *position_text(array_shape shape, size_t index) {
 }
 
 array array_create(inlay_type type, array_shape shape) {
-  return (array){type, shape, allocate(shape_count(shape), inlay_type_size(type))};
+  array values = {type, shape, .string_bytes = 1};
+  values.data = allocate(shape_count(shape), array_item_bytes(&values));
+  return values;
+}
+
+size_t array_item_bytes(const array *values) {
+  return values->type == INLAY_STRING ? values->string_bytes : inlay_type_size(values->type);
 }
 
 size_t array_bytes(const array *values) {
-  return shape_count(values->shape) * inlay_type_size(values->type);
+  return shape_count(values->shape) * array_item_bytes(values);
 }
 
 number array_get(const array *values, size_t index) {
@@ -78,6 +84,9 @@ bool array_set(array *values, size_t index, number value, const char *where) {
 bool array_convert(array *values, inlay_type type, const char *where) {
   /* A bool in a file may be any byte, and a tensor's must be 0 or 1. */
   if (values->type == type && type != INLAY_BOOL) return true;
+  if (values->type == INLAY_STRING || type == INLAY_STRING)
+    return FAIL("%s takes %s, but the array holds %s values; convert it with astype()", where,
+                inlay_type_name(type), inlay_type_name(values->type));
   array converted = array_create(type, values->shape);
   for (size_t i = 0, count = shape_count(values->shape); i < count; i++)
     if (!array_set(&converted, i, array_get(values, i), where)) return false;

@@ -1,4 +1,4 @@
-/* A row-major array of numbers, apart from any session. */
+/* A row-major array of numbers or strings, apart from any session. */
 #ifndef CLI_ARRAYS_ARRAY_H
 #define CLI_ARRAYS_ARRAY_H
 
@@ -16,6 +16,7 @@ typedef struct array {
   inlay_type type;
   array_shape shape;
   char *data; /* In the host's byte order, and perhaps unaligned. */
+  size_t string_bytes;
 } array;
 
 typedef struct named_array {
@@ -37,6 +38,7 @@ char *position_text(array_shape shape, size_t index);
 
 /* Filled with zeros. */
 array array_create(inlay_type type, array_shape shape);
+size_t array_item_bytes(const array *values);
 size_t array_bytes(const array *values);
 number array_get(const array *values, size_t index);
 

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "arrays/strings.h"
 #include "base/json.h"
+#include "base/memory.h"
 #include "base/report.h"
 
 static const char *advice_for(const json_error_t *error) {
@@ -50,13 +52,21 @@ static bool read_elements(const json_t *json, const char *where, array *values, 
       if (!read_elements(json_array_get(json, i), where, values, next)) return false;
     return true;
   }
+  bool takes_strings = values->type == INLAY_STRING;
+  if (takes_strings && json_is_string(json)) {
+    array_set_string(values, (*next)++, json_string_value(json), json_string_length(json));
+    return true;
+  }
   number value;
-  if (number_from_json(json, &value)) return array_set(values, (*next)++, value, where);
+  if (!takes_strings && number_from_json(json, &value))
+    return array_set(values, (*next)++, value, where);
   const char *found = json_is_string(json) ? format("\"%.40s\"", json_string_value(json))
                       : json_is_null(json) ? "null"
                                            : "an object";
   const char *position =
       values->shape.rank ? format(" at %s", position_text(values->shape, *next)) : "";
+  if (takes_strings)
+    return FAIL("%s: the value%s is not a string; put it in quotes", where, position);
   return FAIL("%s: %s%s is not a number%s", where, found, position,
               missing_value_advice(values->type));
 }
@@ -76,8 +86,20 @@ bool array_from_json(const json_t *json, inlay_type type, const char *where, arr
   return read_elements(json, where, values, &next);
 }
 
+static void write_string(FILE *stream, const char *text) {
+  json_t *string = json_text(text);
+  json_dumpf(string, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+  json_decref(string);
+}
+
 /* Jansson has neither unsigned 64-bit integers nor the short form of a float32. */
 static void write_elements(FILE *stream, const array *values, int axis, size_t *next) {
+  if (axis == values->shape.rank && values->type == INLAY_STRING) {
+    char *text = array_string_text(values, (*next)++);
+    write_string(stream, text);
+    release(text);
+    return;
+  }
   if (axis == values->shape.rank) {
     number value = array_get(values, (*next)++);
     const char *quote = kind_of(values->type) == KIND_COMPLEX || !isfinite(value.real) ? "\"" : "";
@@ -96,9 +118,7 @@ void write_json_arrays(FILE *stream, const named_array *arrays, size_t count) {
   fputc('{', stream);
   for (size_t i = 0; i < count; i++) {
     fputs(i ? ",\n  " : "\n  ", stream);
-    json_t *name = json_text(arrays[i].name);
-    json_dumpf(name, stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    json_decref(name);
+    write_string(stream, arrays[i].name);
     fputs(": ", stream);
     size_t next = 0;
     write_elements(stream, &arrays[i].values, 0, &next);

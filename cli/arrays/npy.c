@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arrays/strings.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -54,29 +55,47 @@ static bool parse_shape(const char *text, const char *where, array_shape *shape)
   return true;
 }
 
-static bool parse_type(const char *text, const char *where, inlay_type *type, bool *is_swapped) {
+typedef struct encoding {
+  bool is_swapped, is_unicode;
+} encoding;
+
+/* Bytes, as S12, or UTF-32, as U12. */
+static bool parse_string_type(const char *code, array *values, encoding *stored) {
+  if (*code != 'S' && *code != 'U') return false;
+  char *end;
+  uint64_t length = strtoull(code + 1, &end, 10);
+  stored->is_unicode = *code == 'U';
+  values->type = INLAY_STRING;
+  values->string_bytes = length * (stored->is_unicode ? 4 : 1);
+  return !*end && length && length <= INT32_MAX / 4;
+}
+
+static bool parse_type(const char *text, const char *where, array *values, encoding *stored) {
   if (*text == '[')
     return FAIL("%s: the array has named fields; save each as an array of its own", where);
   if (*text != '\'' && *text != '"')
     return FAIL("%s: the .npy header has no type; save the array again", where);
   const char *descr = format("%.*s", (int)strcspn(text + 1, "'\""), text + 1);
-  *is_swapped = *descr == (host_byte_order() == '<' ? '>' : '<');
+  *stored = (encoding){.is_swapped = *descr == (host_byte_order() == '<' ? '>' : '<')};
   const char *code = descr + strspn(descr, "<>|=");
+  if (parse_string_type(code, values, stored)) return true;
+  inlay_type *type = &values->type;
   for (*type = INLAY_FLOAT32; *type <= INLAY_COMPLEX128; ++*type) {
     char expected[8];
     snprintf(expected, sizeof expected, "%c%zu", kind_of(*type), inlay_type_size(*type));
     if (*type != INLAY_BFLOAT16 && strcmp(code, expected) == 0) return true;
   }
   return FAIL(
-      "%s: the array's type, %s, is not one of the numeric types; convert it with astype(), such "
+      "%s: the array's type, %s, holds neither numbers nor strings; convert it with astype(), such "
       "as to float32",
       where, descr);
 }
 
 /* ---- The data -------------------------------------------------------------------------------- */
 
-static void swap_bytes(array *values) {
+static void swap_bytes(array *values, encoding stored) {
   size_t size = inlay_type_size(values->type) / (kind_of(values->type) == KIND_COMPLEX ? 2 : 1);
+  if (values->type == INLAY_STRING) size = stored.is_unicode ? 4 : 1;
   char *end = values->data + array_bytes(values);
   for (char *part = values->data; part < end; part += size) {
     for (size_t low = 0, high = size - 1; low < high; low++, high--) {
@@ -88,8 +107,9 @@ static void swap_bytes(array *values) {
 }
 
 static array to_row_major(const array *columns) {
-  array rows = array_create(columns->type, columns->shape);
-  size_t size = inlay_type_size(rows.type), count = shape_count(rows.shape);
+  array rows = *columns;
+  size_t size = array_item_bytes(&rows), count = shape_count(rows.shape);
+  rows.data = allocate(count, size);
   for (size_t from = 0; from < count; from++) {
     size_t to = 0, rest = from;
     for (int axis = 0; axis < rows.shape.rank; axis++) {
@@ -115,8 +135,8 @@ bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
     return FAIL("%s: the .npy header is damaged or cut short; save the array again", where);
   const char *header = format("%.*s", (int)length, bytes + start);
 
-  bool is_swapped;
-  if (!parse_type(find_value(header, "descr"), where, &values->type, &is_swapped) ||
+  encoding stored;
+  if (!parse_type(find_value(header, "descr"), where, values, &stored) ||
       !parse_shape(find_value(header, "shape"), where, &values->shape))
     return false;
   const char *order = find_value(header, "fortran_order");
@@ -130,7 +150,8 @@ bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
     return FAIL("%s: %s %s takes %zu bytes, but the file has %zu; save the array again", where,
                 inlay_type_name(values->type), shape_text(values->shape), array_bytes(values),
                 present);
-  if (is_swapped) swap_bytes(values);
+  if (stored.is_swapped) swap_bytes(values, stored);
+  if (stored.is_unicode) array_encode_utf8(values);
   if (is_fortran) *values = to_row_major(values);
   return true;
 }
@@ -138,11 +159,11 @@ bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
 npy_parts npy_encode(array values) {
   if (values.type == INLAY_BFLOAT16) array_convert(&values, INLAY_FLOAT32, "");
   const char *sizes = shape_text(values.shape);
-  size_t item_bytes = inlay_type_size(values.type);
-  const char *dict =
-      format("{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%.*s%s), }",
-             item_bytes == 1 ? '|' : host_byte_order(), kind_of(values.type), item_bytes,
-             (int)strlen(sizes) - 2, sizes + 1, values.shape.rank == 1 ? "," : "");
+  size_t item_bytes = array_item_bytes(&values);
+  bool has_order = item_bytes > 1 && values.type != INLAY_STRING;
+  const char *dict = format("{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%.*s%s), }",
+                            has_order ? host_byte_order() : '|', kind_of(values.type), item_bytes,
+                            (int)strlen(sizes) - 2, sizes + 1, values.shape.rank == 1 ? "," : "");
 
   size_t start = LENGTH_OFFSET + 2;
   size_t total = ((start + strlen(dict)) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT;

@@ -37,6 +37,7 @@ number_kind kind_of(inlay_type type) {
     case INLAY_BOOL: return KIND_BOOL;
     case INLAY_COMPLEX64:
     case INLAY_COMPLEX128: return KIND_COMPLEX;
+    case INLAY_STRING: return KIND_STRING;
     default: return KIND_NONE;
   }
 }

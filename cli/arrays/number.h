@@ -18,7 +18,8 @@ typedef enum number_kind {
   KIND_SIGNED = 'i',
   KIND_UNSIGNED = 'u',
   KIND_BOOL = 'b',
-  KIND_COMPLEX = 'c'
+  KIND_COMPLEX = 'c',
+  KIND_STRING = 'S'
 } number_kind;
 
 number_kind kind_of(inlay_type type);

@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
+#include "arrays/strings.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -147,6 +148,10 @@ static const char *why_not_a_number(const table *cells, const char *cell, inlay_
 bool table_store(const table *cells, size_t row, size_t column, array *values, size_t index,
                  const char *purpose) {
   const char *cell = table_cell(cells, row, column);
+  if (values->type == INLAY_STRING) {
+    array_set_string(values, index, cell, strlen(cell));
+    return true;
+  }
   number value;
   const char *problem = parse_cell(cells, cell, &value)
                             ? number_store(values->type, values->data, index, value)
@@ -176,7 +181,7 @@ static bool is_data(const table *cells, size_t row) {
 bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
                      size_t *first_row) {
   size_t first = 0;
-  while (first < cells->row_count && !is_data(cells, first)) first++;
+  while (type != INLAY_STRING && first < cells->row_count && !is_data(cells, first)) first++;
   if (first == cells->row_count) return FAIL("%s: there is no row of numbers", cells->path);
   size_t width = cells->rows[first].width;
   for (size_t row = first; row < cells->row_count; row++)

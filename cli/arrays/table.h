@@ -32,7 +32,7 @@ bool table_store(const table *cells, size_t row, size_t column, array *values, s
                  const char *purpose);
 
 /* Reads all the numbers, below any title and header, as [rows, columns]. `*first_row` says where
- * they began. */
+ * they began. Strings begin on the first row. */
 bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
                      size_t *first_row);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arrays/strings.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -73,8 +74,8 @@ static bool read_all(feed *inputs) {
 static bool check_types(const feed *inputs) {
   for (int i = 0; i < inputs->input_count; i++)
     if (kind_of(input_type(inputs, i)) == KIND_NONE)
-      return FAIL("%s has type %s; the command gives only numbers", input_label(inputs, i),
-                  inlay_type_name(input_type(inputs, i)));
+      return FAIL("%s has type %s; the command gives only numbers and strings",
+                  input_label(inputs, i), inlay_type_name(input_type(inputs, i)));
   return true;
 }
 
@@ -118,12 +119,28 @@ bool feed_load(feed *inputs, inlay_session *session, const input_settings *setti
          count_samples(inputs) && fit_session(inputs);
 }
 
+/* fit_session() has made room for them. */
+static void feed_strings(const feed *inputs, int input, size_t sample) {
+  const given_input *given = &inputs->inputs[input];
+  size_t count = inlay_tensor_count(input_tensor(inputs, input));
+  for (size_t i = 0; i < count; i++) {
+    size_t bytes;
+    const char *text =
+        array_string(&given->values, (given->is_stacked ? sample * count : 0) + i, &bytes);
+    inlay_session_set_string(inputs->session, input, i, text, bytes, NULL);
+  }
+}
+
 void feed_sample(const feed *inputs, size_t sample) {
   for (int i = 0; i < inputs->input_count; i++) {
     const given_input *given = &inputs->inputs[i];
     const inlay_tensor *tensor = input_tensor(inputs, i);
     size_t bytes = inlay_tensor_bytes(tensor);
     if (!given->source || !bytes) continue;
+    if (given->values.type == INLAY_STRING) {
+      feed_strings(inputs, i, sample);
+      continue;
+    }
     memcpy(inlay_tensor_data(tensor), given->values.data + (given->is_stacked ? sample * bytes : 0),
            bytes);
   }

@@ -49,6 +49,17 @@ static bool choose_shape(const feed *inputs, int input, array_shape *shape) {
   return true;
 }
 
+static bool fit_strings(const feed *inputs) {
+  for (int i = 0; i < inputs->input_count; i++) {
+    const given_input *given = &inputs->inputs[i];
+    inlay_error error;
+    if (given->source && given->values.type == INLAY_STRING &&
+        inlay_session_reserve_strings(inputs->session, i, given->values.string_bytes, &error))
+      return FAIL("%s: %s", given->source, error.message);
+  }
+  return true;
+}
+
 bool fit_session(const feed *inputs) {
   inlay_input_shape *changes = allocate((size_t)inputs->input_count, sizeof *changes);
   comma_list described = {0};
@@ -69,7 +80,7 @@ bool fit_session(const feed *inputs) {
   }
   inlay_error error;
   if (inlay_session_resize(inputs->session, changes, described.count, &error) == INLAY_OK)
-    return true;
+    return fit_strings(inputs);
   if (!described.count) return FAIL("%s", error.message);
   return FAIL("cannot resize %s: %s%s", described.text, error.message, hint);
 }

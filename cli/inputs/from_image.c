@@ -92,7 +92,7 @@ bool read_image_input(feed *inputs, const char *path, int input) {
   const inlay_tensor *tensor = input_tensor(inputs, input);
   inlay_type type = input_type(inputs, input);
   image_layout layout;
-  if (type == INLAY_BOOL || kind_of(type) == KIND_COMPLEX ||
+  if (type == INLAY_BOOL || type == INLAY_STRING || kind_of(type) == KIND_COMPLEX ||
       !find_layout(shape_of_tensor(tensor), &layout))
     return FAIL("%s: the input %s is not an image, which is [1, height, width, 1, 3 or 4]", path,
                 input_summary(inputs, input));

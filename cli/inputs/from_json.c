@@ -97,8 +97,9 @@ static json_t *parse_comma_list(const char *text, const char *where) {
 
 bool read_typed_input(feed *inputs, const char *text, int input) {
   const char *where = format("--input: %s", input_label(inputs, input));
-  json_t *json =
-      text[strspn(text, " ")] == '[' ? json_parse_text(text, where) : parse_comma_list(text, where);
+  json_t *json = text[strspn(text, " ")] == '['              ? json_parse_text(text, where)
+                 : input_type(inputs, input) == INLAY_STRING ? json_string_nocheck(text)
+                                                             : parse_comma_list(text, where);
   bool ok = json && give_json(inputs, "--input", input, json, inputs->settings->series);
   json_decref(json);
   return ok;

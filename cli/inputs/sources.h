@@ -11,7 +11,7 @@ typedef bool file_reader(feed *inputs, const char *path, int input);
 
 file_reader read_npz_inputs, read_npy_input, read_csv_inputs, read_json_inputs, read_image_input;
 
-/* A number, a comma list or a JSON array, as typed on the command line. */
+/* A number, a string, a comma list or a JSON array, as typed on the command line. */
 bool read_typed_input(feed *inputs, const char *text, int input);
 
 option_parser parse_pixel_scale;

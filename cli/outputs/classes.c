@@ -16,7 +16,8 @@ static size_t class_count(const inlay_tensor *output) {
 }
 
 bool is_ranked(const class_ranking *ranking, const inlay_tensor *output) {
-  if (!ranking->top || kind_of(inlay_tensor_type(output)) == KIND_COMPLEX) return false;
+  number_kind kind = kind_of(inlay_tensor_type(output));
+  if (!ranking->top || kind == KIND_COMPLEX || kind == KIND_STRING) return false;
   return ranking->labels.count ? class_count(output) == ranking->labels.count
                                : class_count(output) > 1;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arrays/quantized.h"
+#include "arrays/strings.h"
 #include "base/memory.h"
 #include "base/report.h"
 
@@ -46,11 +47,19 @@ static bool create_arrays(results *all) {
     const inlay_tensor *tensor = inlay_session_output(all->session, (int)i);
     inlay_type type = inlay_tensor_type(tensor);
     if (kind_of(type) == KIND_NONE)
-      return FAIL("output \"%s\" has type %s; the command shows only numbers", all->outputs[i].name,
-                  inlay_type_name(type));
+      return FAIL("output \"%s\" has type %s; the command shows only numbers and strings",
+                  all->outputs[i].name, inlay_type_name(type));
     all->outputs[i].values = array_create(type, stacked_shape(all, tensor));
   }
   return true;
+}
+
+static void keep_strings(array *values, const inlay_tensor *tensor, size_t sample) {
+  for (size_t i = 0, count = inlay_tensor_count(tensor); i < count; i++) {
+    size_t bytes;
+    const char *text = inlay_tensor_string(tensor, i, &bytes);
+    array_set_string(values, sample * count + i, text, bytes);
+  }
 }
 
 static bool keep_sample(results *all, size_t sample) {
@@ -62,7 +71,10 @@ static bool keep_sample(results *all, size_t sample) {
                   all->outputs[i].name, shape_text(shape_of_tensor(tensor)), sample,
                   shape_text(shape_of_sample(values->shape)));
     size_t bytes = inlay_tensor_bytes(tensor);
-    if (bytes) memcpy(values->data + sample * bytes, inlay_tensor_data(tensor), bytes);
+    if (values->type == INLAY_STRING)
+      keep_strings(values, tensor, sample);
+    else if (bytes)
+      memcpy(values->data + sample * bytes, inlay_tensor_data(tensor), bytes);
   }
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include "arrays/json_array.h"
 #include "arrays/npz.h"
+#include "arrays/strings.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -14,12 +15,26 @@ static size_t sample_size(const results *all, size_t output) {
   return shape_count(all->is_series ? shape_of_sample(shape) : shape);
 }
 
+/* The apostrophe keeps a spreadsheet from running text as a formula. */
+static const char *guard_for(const char *text) {
+  return strpbrk(text, "=+-@") == text + strspn(text, " ") ? "'" : "";
+}
+
+static void write_csv_cell(FILE *stream, const array *values, size_t index) {
+  if (values->type != INLAY_STRING) {
+    fputs(number_format(values->type, array_get(values, index)).text, stream);
+    return;
+  }
+  const char *text = printable(array_string_text(values, index));
+  text = format("%s%s", guard_for(text), text);
+  csv_fwrite(stream, text, strlen(text));
+}
+
 static void write_csv_header(FILE *stream, const results *all) {
   size_t column = 0;
   for (size_t output = 0; output < all->output_count; output++) {
     const char *name = printable(all->outputs[output].name);
-    /* The apostrophe keeps a spreadsheet from running a name as a formula. */
-    const char *guard = strpbrk(name, "=+-@") == name + strspn(name, " ") ? "'" : "";
+    const char *guard = guard_for(name);
     size_t count = sample_size(all, output);
     for (size_t i = 0; i < count; i++) {
       char *heading =
@@ -45,7 +60,7 @@ void write_results_csv(FILE *stream, const results *all) {
       size_t count = sample_size(all, output);
       for (size_t i = sample * count; i < (sample + 1) * count; i++) {
         if (column++) fputc(',', stream);
-        fputs(number_format(values->type, array_get(values, i)).text, stream);
+        write_csv_cell(stream, values, i);
       }
     }
     fputc('\n', stream);

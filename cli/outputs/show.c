@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arrays/strings.h"
 #include "base/report.h"
 #include "tensor_text.h"
 
@@ -16,13 +17,19 @@ static bool skip_middle(size_t *index, size_t count, size_t edge) {
   return true;
 }
 
+static const char *element_text(const array *values, size_t index) {
+  if (values->type == INLAY_STRING)
+    return format("\"%s\"", printable(array_string_text(values, index)));
+  return format("%s", number_format(values->type, array_get(values, index)).text);
+}
+
 static void show_row(const array *values, size_t start, size_t count, size_t edge, int indent) {
   int column = indent;
   for (size_t i = 0; i < count; i++) {
     if (skip_middle(&i, count, edge)) column += printf("  ...");
-    number_text value = number_format(values->type, array_get(values, start + i));
-    if (column + 2 + (int)strlen(value.text) > LINE_WIDTH) column = printf("\n%*s", indent, "") - 1;
-    column += printf("  %s", value.text);
+    const char *text = element_text(values, start + i);
+    if (column + 2 + (int)strlen(text) > LINE_WIDTH) column = printf("\n%*s", indent, "") - 1;
+    column += printf("  %s", text);
   }
   putchar('\n');
 }

@@ -306,6 +306,28 @@ INLAY_API inlay_status inlay_session_bind_output(inlay_session *session, int ind
 INLAY_API inlay_status inlay_session_resize(inlay_session *session, const inlay_input_shape *shapes,
                                             int count, inlay_error *error);
 
+/* ---- Strings --------------------------------------------------------------------------------- */
+
+/* A string is any bytes, and no NUL ends it. Reach strings through these functions, not through
+ * inlay_tensor_data() or binding. An input's strings start empty. */
+
+/* Element `index` of a tensor of strings, whose length goes in `*bytes`. It lasts as
+ * inlay_tensor_data() does. */
+INLAY_API const char *inlay_tensor_string(const inlay_tensor *tensor, size_t index, size_t *bytes);
+
+/* The longest string that each element can hold. An input starts with INLAY_STRING_ROOM. */
+INLAY_API size_t inlay_tensor_string_room(const inlay_tensor *tensor);
+#define INLAY_STRING_ROOM 124
+
+/* Copies `text` to element `index` of an input. It allocates nothing, and fails without room. */
+INLAY_API inlay_status inlay_session_set_string(inlay_session *session, int input, size_t index,
+                                                const char *text, size_t bytes, inlay_error *error);
+
+/* Gives an input room for strings of `bytes`. If it had less, that is a resize, with all the
+ * effects of inlay_session_resize(), so call it before filling any input. */
+INLAY_API inlay_status inlay_session_reserve_strings(inlay_session *session, int input,
+                                                     size_t bytes, inlay_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "kernels/text.h"
 
 static const struct {
   const char *name;
@@ -85,7 +86,10 @@ void inlay_shape_remove(inlay_shape *shape, int axis) {
   for (int i = axis; i < shape->rank; i++) shape->dim[i] = shape->dim[i + 1];
 }
 
-size_t inlay_form_element_bytes(const inlay_form *form) { return inlay_type_size(form->type); }
+size_t inlay_form_element_bytes(const inlay_form *form) {
+  return form->type == INLAY_STRING ? TEXT_HEADER + (size_t)form->string_room
+                                    : inlay_type_size(form->type);
+}
 
 size_t inlay_form_bytes(const inlay_form *form) {
   return (size_t)inlay_shape_count(&form->shape) * inlay_form_element_bytes(form);
@@ -111,6 +115,13 @@ inlay_status inlay_form_check(const inlay_form *form, inlay_error *error) {
     bytes *= inlay_max(size, 1);
   }
   return INLAY_OK;
+}
+
+inlay_status inlay_form_fit_strings(inlay_form *form, uint64_t bytes, inlay_error *error) {
+  if (bytes > INLAY_MAX_TENSOR_BYTES / 2)
+    return inlay_fail(error, INLAY_LIMIT, "a string is past the limit of 1 GiB; split it");
+  form->string_room = (int32_t)inlay_round_up((int64_t)bytes, TEXT_HEADER);
+  return inlay_form_check(form, error);
 }
 
 static inlay_text describe(const char *prefix, const inlay_shape *shape) {

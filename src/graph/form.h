@@ -18,6 +18,7 @@ typedef struct inlay_shape {
 typedef struct inlay_form {
   inlay_type type;
   inlay_shape shape;
+  int32_t string_room; /* For the bytes of each string, which kernels/text.h lays out. */
 } inlay_form;
 
 bool inlay_type_is_float(inlay_type type);
@@ -48,6 +49,9 @@ size_t inlay_form_bytes(const inlay_form *form);
 
 /* Refuses a negative axis or a size past the limit. The functions above need a checked shape. */
 inlay_status inlay_form_check(const inlay_form *form, inlay_error *error);
+
+/* Gives strings room for `bytes` each, and checks the form. */
+inlay_status inlay_form_fit_strings(inlay_form *form, uint64_t bytes, inlay_error *error);
 
 /* For messages: "[1,3]" and "float32[1,3]". The result lasts until the end of the statement. */
 typedef struct inlay_text {

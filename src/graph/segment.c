@@ -137,6 +137,7 @@ void inlay_trace(inlay_builder *b, const inlay_program *program, const inlay_tra
   for (int i = 0; request->input_shapes && i < info->input_count && inlay_ok(b); i++) {
     inlay_datum input = {.form = t.function->tensors[info->inputs[i]].form};
     input.form.shape = request->input_shapes[i];
+    if (request->string_rooms) input.form.string_room = request->string_rooms[i];
     add_read(&t, info->inputs[i], input);
   }
   while (segment->end < info->op_count && inlay_ok(b)) {

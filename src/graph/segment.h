@@ -51,6 +51,7 @@ typedef struct inlay_trace_request {
   /* Where a run starts. The graph's inputs are then the function's, and if the segment returns,
    * its outputs are the results. NULL elsewhere, where the other fields apply. */
   const inlay_shape *input_shapes;
+  const int32_t *string_rooms; /* Of the inputs, or NULL for those that are declared. */
   int first;
   const inlay_datum *tensors; /* One for each of the function's; without data until computed. */
   inlay_answers answers;

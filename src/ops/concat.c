@@ -9,7 +9,8 @@ static void concat_infer(inlay_builder *b, const inlay_node *node, inlay_form *o
     inlay_shape others = piece->form.shape;
     others.dim[axis] = output->shape.dim[axis];
     inlay_expect_type(b, piece, output->type, "piece");
-    if (!inlay_shape_equal(&others, &output->shape))
+    if (!inlay_shape_equal(&others, &output->shape) ||
+        piece->form.string_room != output->string_room)
       inlay_refuse(b, INLAY_BAD_SHAPE, "cannot join %s and %s along axis %d",
                    inlay_shape_text(&node->inputs[0]->form.shape).text,
                    inlay_shape_text(&piece->form.shape).text, axis);

@@ -40,7 +40,8 @@ typedef struct {
 
 static void overlap_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_value *bias = node->inputs[1];
-  *output = (inlay_form){INLAY_FLOAT32, ((const overlap_attrs *)node->attrs)->shape};
+  *output =
+      (inlay_form){.type = INLAY_FLOAT32, .shape = ((const overlap_attrs *)node->attrs)->shape};
   if (bias && inlay_expect_type(b, bias, INLAY_FLOAT32, "bias"))
     inlay_expect_shape(b, inlay_count(bias) == output->shape.dim[output->shape.rank - 1],
                        "the bias needs one number for each channel of the result");
@@ -84,7 +85,7 @@ inlay_value *inlay_transposed_conv(inlay_builder *b, inlay_value *x, inlay_value
   int last = shape.rank - 1;
   if (!inlay_expect_rank(b, x, shape.rank, "input") ||
       !inlay_expect_rank(b, filter, shape.rank, "filter") ||
-      !inlay_expect_form(b, &(inlay_form){INLAY_FLOAT32, shape}) ||
+      !inlay_expect_form(b, &(inlay_form){.type = INLAY_FLOAT32, .shape = shape}) ||
       !inlay_expect_shape(b,
                           shape.dim[0] == inlay_dim(x, 0) &&
                               shape.dim[last] == inlay_dim(filter, -2) &&

@@ -16,6 +16,9 @@ inlay_value *inlay_merge(inlay_builder *b, inlay_value *x, int first, int end);
  */
 inlay_value *inlay_bitcast(inlay_builder *b, inlay_value *x, inlay_type type);
 
+/* The same bytes in any form that has as many. */
+inlay_value *inlay_reinterpret(inlay_builder *b, inlay_value *x, inlay_form form);
+
 /* Element [i, j, ...] of a view is element start + i * stride[0] + j * stride[1] ... of its input.
  * One that is contiguous costs nothing. */
 typedef struct inlay_view {

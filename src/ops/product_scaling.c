@@ -9,8 +9,9 @@
 static void quantize_rows_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
   (void)b;
   int64_t length = ((const quantize_rows_params *)node->attrs)->length;
-  outputs[0] = (inlay_form){INLAY_INT8, node->inputs[0]->form.shape};
-  outputs[1] = (inlay_form){INLAY_FLOAT32, INLAY_SHAPE(inlay_count(node->inputs[0]) / length, 2)};
+  outputs[0] = (inlay_form){.type = INLAY_INT8, .shape = node->inputs[0]->form.shape};
+  outputs[1] = (inlay_form){.type = INLAY_FLOAT32,
+                            .shape = INLAY_SHAPE(inlay_count(node->inputs[0]) / length, 2)};
 }
 
 static void quantize_rows_lower(inlay_planner *planner, const inlay_node *node) {
@@ -25,7 +26,8 @@ static const inlay_op quantize_rows_op = {
 static void pick_byte_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   (void)b;
   bool high = ((const pick_byte_params *)node->attrs)->shift;
-  *output = (inlay_form){high ? INLAY_INT8 : INLAY_UINT8, node->inputs[0]->form.shape};
+  *output =
+      (inlay_form){.type = high ? INLAY_INT8 : INLAY_UINT8, .shape = node->inputs[0]->form.shape};
 }
 
 static void pick_byte_lower(inlay_planner *planner, const inlay_node *node) {
@@ -44,8 +46,8 @@ typedef struct {
 
 static void rescale_sums_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   (void)b;
-  *output =
-      (inlay_form){((const rescale_sums_attrs *)node->attrs)->type, node->inputs[0]->form.shape};
+  *output = (inlay_form){.type = ((const rescale_sums_attrs *)node->attrs)->type,
+                         .shape = node->inputs[0]->form.shape};
 }
 
 static void rescale_sums_lower(inlay_planner *planner, const inlay_node *node) {
@@ -96,7 +98,8 @@ static inlay_value *float_scales(inlay_builder *b, const inlay_quantized_product
                                  int64_t columns, float from, float to) {
   float *scales = inlay_scratch(b, columns + 1, sizeof *scales);
   for (int64_t i = 0; scales && i < columns; i++) scales[i] = from * weights_scale(q, i) / to;
-  return inlay_constant_at(b, (inlay_form){INLAY_FLOAT32, INLAY_SHAPE(columns)}, scales);
+  return inlay_constant_at(b, (inlay_form){.type = INLAY_FLOAT32, .shape = INLAY_SHAPE(columns)},
+                           scales);
 }
 
 static inlay_value *hybrid_conv(inlay_builder *b, const inlay_quantized_product *q,
@@ -154,7 +157,8 @@ static inlay_value *fixed_point_conv(inlay_builder *b, const inlay_quantized_pro
   return INLAY_APPLY(
       b, rescale_sums_op, rescale, sums[0][0], sums[0][1], sums[1][0], sums[1][1],
       q->bias ? inlay_cast(b, q->bias, INLAY_INT64) : NULL,
-      inlay_constant_at(b, (inlay_form){INLAY_INT32, INLAY_SHAPE(columns, 2)}, factors));
+      inlay_constant_at(b, (inlay_form){.type = INLAY_INT32, .shape = INLAY_SHAPE(columns, 2)},
+                        factors));
 }
 
 static bool all_below_one(const inlay_value *scales) {

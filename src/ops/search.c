@@ -100,9 +100,9 @@ inlay_value *inlay_bucketize(inlay_builder *b, inlay_value *x, const void *bound
   inlay_value *inputs[SEARCH_INPUTS];
   inputs[SEARCH_X] = x->form.type == INLAY_FLOAT64 ? round_down_to_float(b, x) : x;
   inputs[SEARCH_BOUNDARIES] =
-      inlay_constant_at(b, (inlay_form){INLAY_FLOAT32, INLAY_SHAPE(length)}, keys);
-  inputs[SEARCH_RESULTS] =
-      inlay_constant_at(b, (inlay_form){INLAY_INT32, INLAY_SHAPE(length + 1)}, passed);
+      inlay_constant_at(b, (inlay_form){.type = INLAY_FLOAT32, .shape = INLAY_SHAPE(length)}, keys);
+  inputs[SEARCH_RESULTS] = inlay_constant_at(
+      b, (inlay_form){.type = INLAY_INT32, .shape = INLAY_SHAPE(length + 1)}, passed);
   inputs[SEARCH_LENGTHS] = inlay_constant(b, INLAY_INT32, INLAY_SHAPE(1), &length);
   return inlay_search(b, inputs);
 }

@@ -46,8 +46,8 @@ static bool can_group(const inlay_node *node) {
   if (!count || count > LARGEST_FEATURE) return false;
   if (node->op == &inlay_op_search) return inlay_count(node->inputs[SEARCH_LENGTHS]) == 1;
   if (node->op == &inlay_op_gather)
-    return node->inputs[0]->data && inlay_count(node->inputs[0]) &&
-           inlay_bytes(node->inputs[0]) <= LARGEST_TABLE &&
+    return node->inputs[0]->data && node->inputs[0]->form.type != INLAY_STRING &&
+           inlay_count(node->inputs[0]) && inlay_bytes(node->inputs[0]) <= LARGEST_TABLE &&
            ((const inlay_gather_attrs *)node->attrs)->axis == 0;
   for (int i = 0; i < node->input_count && node->op == &inlay_op_map; i++)
     if (inlay_count(node->inputs[i]) != count && inlay_count(node->inputs[i]) != 1) return false;
@@ -190,8 +190,8 @@ static inlay_value *stack(inlay_builder *b, feature *const *list, int count) {
 static inlay_value *stack_tables(inlay_builder *b, const entry *group, int count,
                                  inlay_value **lengths) {
   const inlay_value *first = group[0].self->value->producer->inputs[0];
-  inlay_form form = {first->form.type,
-                     INLAY_SHAPE(count, 0, inlay_count(first) / inlay_dim(first, 0))};
+  inlay_form form = {.type = first->form.type,
+                     .shape = INLAY_SHAPE(count, 0, inlay_count(first) / inlay_dim(first, 0))};
   int32_t *rows = inlay_scratch(b, count, sizeof *rows);
   for (int i = 0; rows && i < count; i++) {
     rows[i] = inlay_dim(group[i].self->value->producer->inputs[0], 0);

@@ -46,8 +46,9 @@ inlay_status inlay_read_options(void *options, size_t bytes, const void *given, 
 typedef struct inlay_plan_request {
   inlay_entry entry;
   const inlay_shape *input_shapes;
-  inlay_isa isa;      /* Not INLAY_ISA_BEST. It need not be able to run here. */
-  inlay_isa fold_isa; /* Computes the constants, so it must. */
+  inlay_isa isa;               /* Not INLAY_ISA_BEST. It need not be able to run here. */
+  inlay_isa fold_isa;          /* Computes the constants, so it must. */
+  const int32_t *string_rooms; /* Of the inputs. It may be NULL if none is a string. */
 } inlay_plan_request;
 
 /* Finds or makes a plan, under the model's lock. Give it back with inlay_model_release_plan(). */

@@ -107,7 +107,8 @@ static inlay_status make_plan(const inlay_model *model, const inlay_plan_request
   const inlay_trace_request start = {.function = request->entry.function,
                                      .results = request->entry.results,
                                      .result_count = request->entry.result_count,
-                                     .input_shapes = request->input_shapes};
+                                     .input_shapes = request->input_shapes,
+                                     .string_rooms = request->string_rooms};
   inlay_plan *plan;
   INLAY_TRY(inlay_plan_segment(model, &start, request->isa, request->fold_isa, &plan, error));
   *made = INLAY_NEW(&plan->pool, cached_plan, 1);
@@ -126,7 +127,8 @@ static bool answers(const cached_plan *entry, const inlay_plan_request *request)
   bool same = entry->function == request->entry.function &&
               entry->result_count == request->entry.result_count && plan->info.isa == request->isa;
   for (int i = 0; same && i < plan->input_count; i++)
-    same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]);
+    same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]) &&
+           (!request->string_rooms || plan->ports[i].form.string_room == request->string_rooms[i]);
   return same;
 }
 

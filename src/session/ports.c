@@ -48,6 +48,9 @@ static inlay_status check_buffer(const inlay_session *session, int port, const v
   const inlay_tensor *tensor = &session->ports[port];
   size_t needed = inlay_tensor_bytes(tensor), alignment = inlay_type_size(tensor->form.type);
   if (tensor->form.type == INLAY_COMPLEX64 || tensor->form.type == INLAY_COMPLEX128) alignment /= 2;
+  if (tensor->form.type == INLAY_STRING)
+    return inlay_session_refuse(session, error, "'%s' holds strings, which cannot be bound",
+                                tensor->name);
   if (bytes < needed)
     return inlay_session_refuse(session, error, "the buffer for '%s' has %zu bytes, but needs %zu",
                                 tensor->name, bytes, needed);

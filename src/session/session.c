@@ -40,7 +40,10 @@ static inlay_status want_shapes(inlay_session *session, const inlay_input_shape 
                                 inlay_error *error) {
   if (count < 0 || (count && !shapes))
     return inlay_session_refuse(session, error, "the shapes are missing");
-  for (int i = 0; i < session->input_count; i++) session->wanted[i] = session->ports[i].form.shape;
+  for (int i = 0; i < session->input_count; i++) {
+    session->wanted[i] = session->ports[i].form.shape;
+    session->string_rooms[i] = session->ports[i].form.string_room;
+  }
   for (const inlay_input_shape *given = shapes; count--; given++) {
     const inlay_tensor *input = inlay_session_input(session, given->index);
     if (!input)
@@ -72,7 +75,9 @@ static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
   int count = session->input_count + session->output_count;
   session->ports = INLAY_NEW(&session->pool, inlay_tensor, count);
   session->wanted = INLAY_NEW(&session->pool, inlay_shape, info->input_count);
-  if (!session->ports || !session->wanted) return inlay_fail_memory(error);
+  session->string_rooms = INLAY_NEW(&session->pool, int32_t, info->input_count);
+  if (!session->ports || !session->wanted || !session->string_rooms)
+    return inlay_fail_memory(error);
   for (int i = 0; i < count; i++) session->ports[i] = inlay_entry_tensor(model, session->entry, i);
   return want_shapes(session, session->options.shapes, session->options.shape_count, error);
 }
@@ -102,9 +107,8 @@ static inlay_status new_session(const inlay_model *model, const inlay_session_op
 static inlay_status plan_wanted(const inlay_session *session, const inlay_plan **plan,
                                 inlay_error *error) {
   inlay_isa isa = session->options.isa;
-  return inlay_model_plan(session->model,
-                          &(inlay_plan_request){session->entry, session->wanted, isa, isa}, plan,
-                          error);
+  inlay_plan_request request = {session->entry, session->wanted, isa, isa, session->string_rooms};
+  return inlay_model_plan(session->model, &request, plan, error);
 }
 
 static void drop_instance(inlay_session *session) {
@@ -143,7 +147,7 @@ static inlay_status adopt_wanted(inlay_session *session, inlay_error *error) {
   session->instance = instance;
   if (plan->segment) empty_outputs(session);
   for (int i = 0; i < session->input_count + (plan->segment ? 0 : session->output_count); i++) {
-    session->ports[i].form.shape = plan->ports[i].form.shape;
+    session->ports[i].form = plan->ports[i].form;
     session->ports[i].data = instance.arena + plan->ports[i].offset;
   }
   return INLAY_OK;
@@ -190,6 +194,21 @@ inlay_status inlay_session_resize(inlay_session *session, const inlay_input_shap
     if (!inlay_shape_equal(&session->wanted[i], &session->ports[i].form.shape))
       return adopt_wanted(session, error);
   return session->instance.plan ? INLAY_OK : adopt_wanted(session, error);
+}
+
+inlay_status inlay_session_reserve_strings(inlay_session *session, int input, size_t bytes,
+                                           inlay_error *error) {
+  const inlay_tensor *tensor = inlay_session_input(session, input);
+  if (inlay_tensor_type(tensor) != INLAY_STRING)
+    return inlay_session_refuse(session, error, "there is no input %d of strings", input);
+  if (bytes <= inlay_tensor_string_room(tensor)) return INLAY_OK;
+  inlay_form form = tensor->form;
+  inlay_status status = inlay_form_fit_strings(&form, bytes, error);
+  if (status != INLAY_OK)
+    return inlay_error_prefix(error, "%s: input '%s'", session->model->name, tensor->name), status;
+  INLAY_TRY(want_shapes(session, NULL, 0, error));
+  session->string_rooms[input] = form.string_room;
+  return adopt_wanted(session, error);
 }
 
 inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {

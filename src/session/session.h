@@ -12,6 +12,7 @@ struct inlay_session {
   int input_count, output_count;
   inlay_tensor *ports; /* The inputs, then the outputs. */
   inlay_shape *wanted; /* Room for the shapes of the next plan's inputs. */
+  int32_t *string_rooms;
   inlay_states *states;
   inlay_driver driver;
 };

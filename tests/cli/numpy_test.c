@@ -70,7 +70,7 @@ TEST(faulty_arrays) {
   save_echo_model(INLAY_INT32, SHAPE(1));
   static const npy_case cases[] = {
       {4, "'<i4'", "False", "(1,)", BYTES("abcd"), "version 4"},
-      {1, "'<U1'", "False", "(1,)", BYTES("abcd"), "<U1"},
+      {1, "'|V4'", "False", "(1,)", BYTES("abcd"), "|V4"},
       {1, "'|O'", "False", "(1,)", BYTES("abcd"), "|O"},
       {1, "[('a', '<i4')]", "False", "(1,)", BYTES("abcd"), "named fields"},
       {1, "'<i4'", "None", "(1,)", BYTES("abcd"), "fortran_order"},

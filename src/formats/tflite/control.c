@@ -29,7 +29,7 @@ static inlay_value *assign_variable(const tflite_op *op) {
   return NULL;
 }
 
-enum { HANDLES = TFLITE_MOVES | TFLITE_HANDLES, LINKS = HANDLES | TFLITE_LINKS };
+enum { HANDLES = TFLITE_MOVES | TFLITE_HANDLES, LINKS = HANDLES | TFLITE_LINKS | TFLITE_STRINGS };
 
 const tflite_row inlay_tflite_control_rows[] = {
     {"ASSIGN_VARIABLE", assign_variable, 0, 0, 2, 0, 0, HANDLES},

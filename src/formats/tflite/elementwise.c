@@ -5,6 +5,7 @@
 #include "ops/movement.h"
 #include "ops/quantize.h"
 #include "ops/search.h"
+#include "ops/text.h"
 
 enum { NO_ACTIVATION, RELU, RELU_N1_TO_1, RELU6, RELU_0_TO_1 = -1 };
 
@@ -56,6 +57,12 @@ static inlay_value *binary(const tflite_op *op) {
 static inlay_value *multiply(const tflite_op *op) {
   if (!inlay_type_is_complex(op->in[0]->form.type)) return binary(op);
   return inlay_tflite_activate(op, 0, inlay_complex_multiply(op->b, op->in[0], op->in[1]));
+}
+
+static inlay_value *equality(const tflite_op *op) {
+  if (op->in[0]->form.type != INLAY_STRING) return binary(op);
+  inlay_value *equal = inlay_equal_strings(op->b, op->in[0], op->in[1]);
+  return op->variant == FN_EQUAL ? equal : inlay_unary(op->b, FN_NOT, equal);
 }
 
 static inlay_value *swapped(const tflite_op *op) {
@@ -112,7 +119,7 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"DEQUANTIZE", cast, 0, 0, 1, 0, 1, 0},
     {"DIV", binary, FN_DIV, 29, 2, 0, 1, 0},
     {"ELU", unary, FN_ELU, 0, 1, 0, 1, 0},
-    {"EQUAL", binary, FN_EQUAL, 0, 2, 0, 1, 0},
+    {"EQUAL", equality, FN_EQUAL, 0, 2, 0, 1, TFLITE_STRINGS},
     {"EXP", unary, FN_EXP, 0, 1, 0, 1, 0},
     {"FLOOR", unary, FN_FLOOR, 0, 1, 0, 1, 0},
     {"FLOOR_DIV", binary, FN_FLOOR_DIV, 0, 2, 0, 1, 0},
@@ -133,7 +140,7 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"MINIMUM", binary, FN_MIN, 0, 2, 0, 1, 0},
     {"MUL", multiply, FN_MUL, 21, 2, 0, 1, 0},
     {"NEG", unary, FN_NEGATE, 0, 1, 0, 1, 0},
-    {"NOT_EQUAL", binary, FN_NOT_EQUAL, 0, 2, 0, 1, 0},
+    {"NOT_EQUAL", equality, FN_NOT_EQUAL, 0, 2, 0, 1, TFLITE_STRINGS},
     {"POW", binary, FN_POW, 0, 2, 0, 1, 0},
     {"PRELU", binary, FN_PRELU, 0, 2, 0, 1, 0},
     {"RELU", activation, RELU, 0, 1, 0, 1, 0},

@@ -125,7 +125,7 @@ static inlay_value *top_k(const tflite_op *op) {
 const tflite_row inlay_tflite_index_rows[] = {
     {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, 0},
     {"EMBEDDING_LOOKUP_SPARSE", embedding_lookup_sparse, 0, 20, 5, 0, 1, 0},
-    {"GATHER_ND", gather_nd, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"GATHER_ND", gather_nd, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"SCATTER_ND", scatter_nd, 0, 0, 3, 0, 1, TFLITE_MOVES},
     {"SEGMENT_SUM", segment_sum, 0, 0, 2, 0, 1, 0},
     {"SPARSE_TO_DENSE", sparse_to_dense, 0, 0, 4, 0, 1, TFLITE_MOVES},

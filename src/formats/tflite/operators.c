@@ -15,8 +15,8 @@ static const tflite_row *const families[] = {
     inlay_tflite_detection_rows, inlay_tflite_elementwise_rows, inlay_tflite_image_rows,
     inlay_tflite_index_rows,     inlay_tflite_layer_rows,       inlay_tflite_lstm_rows,
     inlay_tflite_pattern_rows,   inlay_tflite_quantized_rows,   inlay_tflite_random_rows,
-    inlay_tflite_reduction_rows, inlay_tflite_rnn_rows,         inlay_tflite_shape_rows,
-    inlay_tflite_slice_rows,     inlay_tflite_spectrum_rows,
+    inlay_tflite_reduction_rows, inlay_tflite_rnn_rows,         inlay_tflite_table_rows,
+    inlay_tflite_shape_rows,     inlay_tflite_slice_rows,       inlay_tflite_spectrum_rows,
 };
 
 typedef struct tflite_code {
@@ -112,6 +112,7 @@ static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
 }
 
 static bool is_quantized(const inlay_tensor *tensor) { return tensor->quantization != NULL; }
+static bool is_string(const inlay_tensor *tensor) { return tensor->form.type == INLAY_STRING; }
 static bool is_unsized(const inlay_tensor *tensor) {
   return !inlay_form_element_bytes(&tensor->form);
 }
@@ -154,7 +155,9 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   if (quantized && !(row->flags & (TFLITE_MOVES | TFLITE_QUANTIZED)))
     info->unsupported = "not for quantized tensors";
   if (any_operand(function, info, row->flags & TFLITE_HANDLES ? is_unsized_data : is_unsized))
-    info->unsupported = "not for strings, resources or packed tensors";
+    info->unsupported = "not for resources or packed tensors";
+  if (!(row->flags & TFLITE_STRINGS) && any_operand(function, info, is_string))
+    info->unsupported = "not for strings";
 
   tflite_details *details;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));

@@ -32,6 +32,10 @@ inlay_status inlay_tflite_read_indices(tflite_reader *r, fb_vector list, int lea
 inlay_status inlay_tflite_densify(tflite_reader *r, fb_table sparsity, const uint8_t *stored,
                                   size_t bytes, inlay_tensor *tensor);
 
+/* Sets the data and the room of a tensor of strings. */
+inlay_status inlay_tflite_read_strings(tflite_reader *r, const uint8_t *stored, size_t bytes,
+                                       inlay_tensor *tensor);
+
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor);
 inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes);
 inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,

@@ -26,7 +26,8 @@ enum {
   TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
 };
 
-enum { TFLITE_CUSTOM = 1 << 5 }; /* Its name is that of a custom op. */
+enum { TFLITE_STRINGS = 1 << 4 }; /* Its operands may be strings. */
+enum { TFLITE_CUSTOM = 1 << 5 };  /* Its name is that of a custom op. */
 enum {
   TFLITE_HANDLES = 1 << 8, /* Its operands may be the handles of variables and tables. */
   TFLITE_LINKS = 1 << 9    /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
@@ -61,6 +62,7 @@ extern const tflite_row inlay_tflite_rnn_rows[];
 extern const tflite_row inlay_tflite_shape_rows[];
 extern const tflite_row inlay_tflite_slice_rows[];
 extern const tflite_row inlay_tflite_spectrum_rows[];
+extern const tflite_row inlay_tflite_table_rows[];
 
 /* The name of a builtin code, or NULL if it is newer than this reader. */
 const char *inlay_tflite_builtin_name(int code);

@@ -4,6 +4,7 @@
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/range.h"
+#include "ops/text.h"
 
 static inlay_shape shape_in_options(const tflite_op *op) {
   fb_vector sizes = inlay_fb_vector(op->options, 0, 4);
@@ -62,6 +63,7 @@ static inlay_value *expand_dims(const tflite_op *op) {
 }
 
 static inlay_value *join(const tflite_op *op, int64_t axis) {
+  inlay_match_strings(op->b, op->in, op->site->input_count);
   return inlay_concat(op->b, op->in, op->site->input_count,
                       inlay_axis(op->b, axis, inlay_rank(op->in[0])));
 }
@@ -168,22 +170,22 @@ static inlay_value *densify(const tflite_op *op) { return op->in[0]; }
 const tflite_row inlay_tflite_shape_rows[] = {
     {"BITCAST", bitcast, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {"BROADCAST_ARGS", broadcast_shapes, 0, 0, 2, 0, 1, 0},
-    {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, 0},
+    {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, TFLITE_STRINGS},
     {"DENSIFY", densify, 0, 0, 1, 0, 1, TFLITE_MOVES},
-    {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"ONE_HOT", one_hot, 0, 61, 4, 0, 1, TFLITE_MOVES},
-    {"PACK", pack, 0, 59, 1, TFLITE_MANY, 1, TFLITE_MOVES},
+    {"PACK", pack, 0, 59, 1, TFLITE_MANY, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"PAD", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
     {"PADV2", pad, 0, 0, 2, 1, 1, TFLITE_MOVES},
     {"RANGE", range, 0, 0, 3, 0, 1, 0},
-    {"RANK", shape_of, true, 0, 1, 0, 1, TFLITE_MOVES},
-    {"RESHAPE", reshape, 0, 17, 1, 1, 1, TFLITE_MOVES},
-    {"SHAPE", shape_of, false, 0, 1, 0, 1, TFLITE_MOVES},
-    {"SQUEEZE", squeeze, 0, 30, 1, 0, 1, TFLITE_MOVES},
-    {"TILE", tile, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"TRANSPOSE", transpose, 0, 0, 2, 0, 1, TFLITE_MOVES},
+    {"RANK", shape_of, true, 0, 1, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"RESHAPE", reshape, 0, 17, 1, 1, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"SHAPE", shape_of, false, 0, 1, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"SQUEEZE", squeeze, 0, 30, 1, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"TILE", tile, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"TRANSPOSE", transpose, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"ZEROS_LIKE", zeros_like, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {0},
 };

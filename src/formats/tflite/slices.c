@@ -104,12 +104,12 @@ static inlay_value *update_slice(const tflite_op *op) {
 
 const tflite_row inlay_tflite_slice_rows[] = {
     {"DYNAMIC_UPDATE_SLICE", update_slice, 0, 0, 3, 0, 1, TFLITE_MOVES},
-    {"GATHER", gather, 0, 23, 2, 0, 1, TFLITE_MOVES},
-    {"REVERSE_V2", reverse, 0, 0, 2, 0, 1, TFLITE_MOVES},
-    {"SLICE", slice, 0, 0, 3, 0, 1, TFLITE_MOVES},
-    {"SPLIT", split, 0, 0, 2, 0, TFLITE_MANY, TFLITE_MOVES},
-    {"SPLIT_V", split_v, 0, 0, 3, 0, TFLITE_MANY, TFLITE_MOVES},
-    {"STRIDED_SLICE", strided_slice, 0, 32, 4, 0, 1, TFLITE_MOVES},
-    {"UNPACK", unpack, 0, 64, 1, 0, TFLITE_MANY, TFLITE_MOVES},
+    {"GATHER", gather, 0, 23, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"REVERSE_V2", reverse, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"SLICE", slice, 0, 0, 3, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"SPLIT", split, 0, 0, 2, 0, TFLITE_MANY, TFLITE_MOVES | TFLITE_STRINGS},
+    {"SPLIT_V", split_v, 0, 0, 3, 0, TFLITE_MANY, TFLITE_MOVES | TFLITE_STRINGS},
+    {"STRIDED_SLICE", strided_slice, 0, 32, 4, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
+    {"UNPACK", unpack, 0, 64, 1, 0, TFLITE_MANY, TFLITE_MOVES | TFLITE_STRINGS},
     {0},
 };

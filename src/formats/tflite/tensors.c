@@ -114,6 +114,7 @@ static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *te
   if (sparsity.at) return inlay_tflite_densify(r, sparsity, stored, bytes, tensor);
   if (!bytes) return INLAY_OK;
   if (tensor->form.type == INLAY_INT4) return unpack_int4(r, stored, bytes, tensor);
+  if (tensor->form.type == INLAY_STRING) return inlay_tflite_read_strings(r, stored, bytes, tensor);
   if (bytes < needed)
     return inlay_tflite_damaged(r, "it has %zu bytes of data, but %s needs %zu", bytes,
                                 inlay_form_text(&tensor->form).text, needed);
@@ -129,6 +130,7 @@ static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *te
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
   tensor->name = tensor->source_name = inlay_fb_string(table, TENSOR_NAME);
   tensor->form.type = type_of(fb_byte(table, TENSOR_TYPE));
+  if (tensor->form.type == INLAY_STRING) tensor->form.string_room = INLAY_STRING_ROOM;
   tensor->is_variable = fb_bool(table, TENSOR_IS_VARIABLE);
   INLAY_TRY(read_shape(r, table, tensor));
   INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), tensor));

@@ -1,0 +1,42 @@
+/* Looking up keys, and hashing them. */
+#ifndef INLAY_KERNELS_KEYS_H
+#define INLAY_KERNELS_KEYS_H
+
+#include "kernels/text.h"
+
+/* Strings, or else int32 or int64. */
+typedef struct {
+  int32_t is_text, width;
+} key_layout;
+
+/* Negative, zero or positive. A shorter string comes first. */
+KERNEL_INLINE int key_order(const char *a, key_layout a_layout, const char *b, ptrdiff_t b_width) {
+  int64_t x, y;
+  if (a_layout.is_text) {
+    x = text_length(a, a_layout.width), y = text_length(b, b_width);
+    if (x == y) return memcmp(a + TEXT_HEADER, b + TEXT_HEADER, (size_t)x);
+  } else if (a_layout.width == 4) {
+    x = *(const int32_t *)(const void *)a, y = *(const int32_t *)(const void *)b;
+  } else {
+    x = *(const int64_t *)(const void *)a, y = *(const int64_t *)(const void *)b;
+  }
+  return (x > y) - (x < y);
+}
+
+/* Buffers: `count` keys in order, and those wanted; for each of those the first position that has
+ * it, or `count`, as int32. An item is a wanted key. */
+typedef struct {
+  key_layout keys;
+  int32_t count, wanted_width;
+} find_key_params;
+DECLARE_KERNEL(find_key);
+
+/* Buffers: float seeds as [item][bit], rows of any type, a weight for each row or NULL; int32. A
+ * bit is the sign of the weighted sum of the rows' hashes. Scratch holds a seed and a row. */
+typedef struct {
+  int32_t bits, rows, row_bytes;
+  int32_t packs; /* An item gives one number, its own and then its bits, not one for each bit. */
+} hash_signs_params;
+DECLARE_KERNEL(hash_signs);
+
+#endif

@@ -1,0 +1,35 @@
+/* Strings. Each is a cell: its length as a uint32, its bytes, and zeros up to the tensor's width,
+ * which is a multiple of 4. So whatever moves numbers moves strings, and zeros are empty ones. */
+#ifndef INLAY_KERNELS_TEXT_H
+#define INLAY_KERNELS_TEXT_H
+
+#include "kernels/kernel.h"
+
+enum { TEXT_HEADER = 4 };
+
+/* A host can write to cells, so a length is never trusted to fit. */
+KERNEL_INLINE ptrdiff_t text_length(const char *cell, ptrdiff_t width) {
+  uint32_t length;
+  memcpy(&length, cell, sizeof length);
+  return length < (uint32_t)(width - TEXT_HEADER) ? (ptrdiff_t)length : width - TEXT_HEADER;
+}
+
+/* Completes a cell whose bytes are in place. */
+KERNEL_INLINE void text_finish(char *cell, ptrdiff_t width, ptrdiff_t length) {
+  const uint32_t header = (uint32_t)length;
+  memcpy(cell, &header, sizeof header);
+  memset(cell + TEXT_HEADER + length, 0, (size_t)(width - TEXT_HEADER - length));
+}
+
+/* Buffers: a sentence; the sequences of its words, in cells as wide. With `counts` the output is
+ * their number instead, as an int32 that stops at `limit`. Scratch holds three int32 for each of
+ * skip_gram_words(). */
+typedef struct {
+  int32_t width, size, most_skipped, shorter_too;
+  int32_t counts, limit;
+} skip_gram_params;
+DECLARE_KERNEL(skip_gram);
+
+KERNEL_INLINE ptrdiff_t skip_gram_words(const skip_gram_params *p) { return p->width / 2; }
+
+#endif
