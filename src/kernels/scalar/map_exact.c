@@ -84,7 +84,7 @@ KERNEL_INLINE void exact_reals(const map_step *step, const exact_number *a, cons
       EACH_REAL(whole, step->type == ELEMENT_BOOL ? x != 0 : whole_from_real(step->type, x));
     case FN_ABS: EACH_REAL(real, fabs(x));
     case FN_NEGATE: EACH_REAL(real, -x);
-    case FN_SIGN: EACH_REAL(real, (x > 0) - (x < 0));
+    case FN_SIGN: EACH_REAL(real, x > 0 ? 1 : x < 0 ? -1 : x);
     case FN_ADD: EACH_REAL(real, x + y);
     case FN_SUB: EACH_REAL(real, x - y);
     case FN_MUL: EACH_REAL(real, x * y);

@@ -87,7 +87,8 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     }
     case FN_ABS: EACH_VECTOR(vf_abs(x));
     case FN_NEGATE: EACH_VECTOR(vf_negate(x));
-    case FN_SIGN: EACH_VECTOR(vf_sub(vf_truth(vf_less(zero, x)), vf_truth(vf_less(x, zero))));
+    case FN_SIGN:
+      EACH_VECTOR(vf_select(vf_less(zero, x), one, vf_select(vf_less(x, zero), vf_negate(one), x)));
     case FN_FLOOR: EACH_VECTOR(vf_floor(x));
     case FN_CEIL: EACH_VECTOR(vf_negate(vf_floor(vf_negate(x))));
     case FN_ROUND: EACH_VECTOR(vf_round(x));
