@@ -11,15 +11,21 @@ TEST(every_unsupported_op_is_named_at_once) {
   int first = g->op_count;
   add_unary_op(g, OP_CUSTOM, INLAY_FLOAT32)->custom_name = "FirstMystery";
   add_unary_op(g, OP_STABLEHLO_SORT, INLAY_FLOAT32);
-  add_unary_op(g, OP_TANH, INLAY_COMPLEX128);
   add_unary_op(g, 4321, INLAY_FLOAT32);
   add_unary_op(g, OP_CUSTOM, INLAY_FLOAT32)->custom_name = "Second\nMystery";
   const inlay_model *model = open_graph(g, NULL);
   for (int i = 0; i < g->op_count; i++)
     assert_int_equal(inlay_model_op(model, 0, i)->unsupported != NULL, i >= first);
   assert_string_equal(inlay_model_op(model, 0, first)->name, "FirstMystery");
-  static const char *const names[] = {"FirstMystery", "STABLEHLO_SORT", "TANH", "4321", "Second"};
+  static const char *const names[] = {"FirstMystery", "STABLEHLO_SORT", "4321", "Second"};
   for (int i = 0; i < COUNT(names); i++) expect_refusal(g, INLAY_UNSUPPORTED, names[i]);
+}
+
+TEST(an_op_is_unsupported_for_a_type_that_it_lacks) {
+  subgraph *g = new_graph();
+  add_unary_op(g, OP_TANH, INLAY_COMPLEX128);
+  expect_refusal(g, INLAY_UNSUPPORTED, "TANH");
+  assert_non_null(inlay_model_op(open_graph(g, NULL), 0, 0)->unsupported);
 }
 
 TEST(a_message_too_long_for_its_buffer_is_cut) {
@@ -179,6 +185,7 @@ TEST(faults_in_constants_are_found_while_planning) {
 }
 
 TEST_MAIN(CASE(every_unsupported_op_is_named_at_once),
+          CASE(an_op_is_unsupported_for_a_type_that_it_lacks),
           CASE(a_message_too_long_for_its_buffer_is_cut), CASE(indices_out_of_range),
           CASE(broken_wiring), CASE(faulty_tensors), CASE(wrong_types),
           CASE(operands_that_do_not_fit), CASE(options_that_make_no_sense),

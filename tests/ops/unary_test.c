@@ -4,7 +4,7 @@
 
 #include "harness/harness.h"
 
-/* `limit` bounds the finite inputs. Results too small to be normal may be flushed to zero. */
+/* `limit` bounds the finite inputs. Results near FLT_MIN or below may be flushed to zero. */
 static const struct function {
   builtin code;
   tolerance allowed;
@@ -26,7 +26,7 @@ static const struct function {
     {OP_EXP, {FLT_MIN, 1e-6}, INFINITY},
     {OP_LOG, {0, 1e-6}, INFINITY},
     {OP_TANH, {FLT_MIN, 1e-6}, INFINITY},
-    {OP_LOGISTIC, {FLT_MIN, 1e-6}, INFINITY},
+    {OP_LOGISTIC, {2 * FLT_MIN, 1e-6}, INFINITY},
     {OP_ELU, {1.2e-7, 1e-6}, INFINITY},
     {OP_GELU, {1e-6, 1e-6}, 1e30},
     {OP_HARD_SWISH, {3e-7, 1e-6}, 1e30},

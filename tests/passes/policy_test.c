@@ -68,14 +68,20 @@ static tensor *embedded_buckets(subgraph *g, ints shape) {
 
 static tensor *untouched(subgraph *g, ints shape) { return expand_dims(floats(g, shape), -1); }
 
+enum { EMBEDDINGS = 5 };
+
 static const struct {
   const char *name;
   recipe *make;
 } recipes[] = {
-    {"buckets", buckets},     {"roots", roots},
-    {"logs", logs},           {"clipping", clipped},
-    {"z-scores", z_scores},   {"embeddings", embeddings},
-    {"untouched", untouched}, {"embedded buckets", embedded_buckets},
+    {"buckets", buckets},
+    {"roots", roots},
+    {"logs", logs},
+    {"clipping", clipped},
+    {"z-scores", z_scores},
+    [EMBEDDINGS] = {"embeddings", embeddings},
+    {"embedded buckets", embedded_buckets},
+    {"untouched", untouched},
 };
 
 /* The features take turns with `kinds` recipes, from `first` on. */
@@ -122,7 +128,7 @@ TEST(every_step_of_the_preprocessing_can_be_an_output) {
 
 /* Once the tables are joined, an index past the end of one must not land in the next. */
 TEST(each_embedding_keeps_its_own_range) {
-  subgraph *g = policy(5, 1, 6, SHAPE(1));
+  subgraph *g = policy(EMBEDDINGS, 1, 6, SHAPE(1));
   for (int i = 0; i < g->input_count; i++) {
     const tensor *table = g->tensors[g->ops[i]->inputs[0]];
     expect_data_fault(g->inputs[i].tensor, i % 2 ? -1 : table->shape.at[0], "GATHER");

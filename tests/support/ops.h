@@ -101,7 +101,7 @@ static inline double value_at(const tensor *t, ints position) {
 }
 
 #define FOR_EACH_ELEMENT(i, t) \
-  for (int i = 0, i##_end = element_count((t)->shape); i < i##_end; i++)
+  for (int(i) = 0, i##_end = element_count((t)->shape); (i) < i##_end; (i)++)
 
 ints broadcast_shapes(ints a, ints b);
 
