@@ -22,6 +22,7 @@ typedef struct feature {
   int level;          /* The longest path to the concatenation, or -1 if it is not to be grouped. */
   inlay_value *stack; /* Where it can be found now, if anywhere, as [rows, elements]. */
   int32_t row;
+  uint64_t fate; /* A hash of all that is done with it on the way to the concatenation. */
 } feature;
 
 /* A feature in a list that is to be sorted, ties going by `position`. */
@@ -90,10 +91,23 @@ static void find_pieces(batcher *t, const inlay_node *concat, int depth) {
 
 static int compare(int64_t a, int64_t b) { return (a > b) - (a < b); }
 
-/* Zero if one node can do the work of both. */
+/* Features with different fates would only have to be parted again. `nodes` is deepest first. */
+static void find_fates(const entries *nodes) {
+  for (int i = nodes->count - 1; i >= 0; i--) {
+    const inlay_node *node = nodes->items[i].self->value->producer;
+    uint64_t hash = nodes->items[i].self->fate + (uint8_t)node->op->name[0];
+    for (size_t at = 0; at < node->attrs_bytes; at++)
+      hash = hash * 31 + ((const uint8_t *)node->attrs)[at];
+    for (int j = 0; j < node->input_count && node->inputs[j]; j++)
+      feature_of(node->inputs[j])->fate += hash * 31 + j;
+  }
+}
+
+/* Zero if one node can, and should, do the work of both. */
 static int compare_kinds(const feature *a, const feature *b) {
   const inlay_node *x = a->value->producer, *y = b->value->producer;
   int order = compare(b->level, a->level);
+  if (!order) order = compare((int64_t)a->fate, (int64_t)b->fate);
   if (!order) order = strcmp(x->op->name, y->op->name);
   if (!order) order = compare(inlay_count(a->value), inlay_count(b->value));
   if (!order) order = compare(x->input_count, y->input_count);
@@ -276,7 +290,11 @@ static inlay_value *batch(batcher *t, const inlay_node *concat) {
       (void)INLAY_APPEND(b, nodes, ((entry){t->features.items[i], NULL, i}));
   bool narrow = t->rows == 1 || t->columns <= (int64_t)WIDEST_ON_AVERAGE * t->pieces.count;
   if (!inlay_ok(b) || !narrow) return NULL;
-  if (nodes.count) qsort(nodes.items, nodes.count, sizeof *nodes.items, by_kind);
+  if (nodes.count) {
+    qsort(nodes.items, nodes.count, sizeof *nodes.items, by_kind);
+    find_fates(&nodes);
+    qsort(nodes.items, nodes.count, sizeof *nodes.items, by_kind);
+  }
   /* Into several rows each piece takes a copy, and one transpose does for them all. */
   int saved = t->rows > 1 && t->pieces.count >= 4 ? t->pieces.count - 1 : 0;
   for (int at = 0, size; at < nodes.count; at += size) saved += (size = group_size(&nodes, at)) - 1;

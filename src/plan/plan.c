@@ -108,15 +108,16 @@ static inlay_operand write_operand(inlay_planner *planner, inlay_place place) {
 static const char *write_detail(inlay_planner *planner, const inlay_draft *draft) {
   const inlay_node *node = draft->node;
   if (!node) return "to an output or a state";
+  const char *op = strcmp(node->op->name, draft->call.kernel->name) != 0 ? node->op->name : "";
+  const char *remark = draft->call.remark ? draft->call.remark : "";
   char text[512];
   if (draft->target)
     (void)snprintf(text, sizeof text, "%s, to step %d", node->op->name, draft->target);
   else if (node->op->flags & INLAY_OP_NESTS)
     (void)snprintf(text, sizeof text, "to a result of the %s", node->op->name);
   else
-    (void)snprintf(text, sizeof text, "%s%s%s %s -> %s", node->op->name,
-                   draft->call.remark ? " " : "", draft->call.remark ? draft->call.remark : "",
-                   inlay_shape_text(&node->inputs[0]->form.shape).text,
+    (void)snprintf(text, sizeof text, "%s%s%s%s%s -> %s", op, *op ? " " : "", remark,
+                   *remark ? " " : "", inlay_shape_text(&node->inputs[0]->form.shape).text,
                    inlay_shape_text(&node->outputs[0]->form.shape).text);
   return lasting_copy(planner, text, strlen(text) + 1);
 }
