@@ -25,8 +25,8 @@ KERNEL_INLINE resize_taps resize_taps_at(const resize_axis *axis, ptrdiff_t out)
   return t;
 }
 
-/* Buffers: image; output. An item is an output row. Scratch holds two of them, and a vector
- * after each. */
+/* Buffers: image; output. An item is an output row. Scratch holds the taps of each x, and then
+ * two rows with a vector after each. */
 typedef struct {
   resize_axis y, x;
   int32_t channels;

@@ -10,8 +10,8 @@ typedef struct {
   int32_t position;
 } order_entry;
 
-/* Buffers: rows of `size`; the positions of the `count` largest of each, as int32, from the
- * largest down and the earliest first. An item is a row. Scratch holds `count` entries. */
+/* Buffers: rows of `size`; the positions of the `count` largest of each, at least one, as int32,
+ * from the largest down and the earliest first. An item is a row. Scratch holds `count` entries. */
 typedef struct {
   int32_t type, size, count;
 } top_k_params;

@@ -33,9 +33,10 @@ static void bilinear_lower(inlay_planner *planner, const inlay_node *node) {
   bilinear_params p = {inlay_resize_axis(x, node->attrs, 0), inlay_resize_axis(x, node->attrs, 1),
                        inlay_dim(x, 3)};
   size_t line = (size_t)p.x.out * p.channels + inlay_plan_target(planner).lanes;
-  inlay_plan_node(planner, node,
-                  (inlay_call){&inlay_kernel_bilinear, &p, inlay_dim(x, 0) * p.y.out,
-                               .scratch_bytes = 2 * line * sizeof(float)});
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_bilinear, &p, inlay_dim(x, 0) * p.y.out,
+                   .scratch_bytes = p.x.out * sizeof(resize_taps) + 2 * line * sizeof(float)});
 }
 
 static const inlay_op bilinear_op = {
@@ -45,22 +46,38 @@ inlay_value *inlay_resize_bilinear(inlay_builder *b, inlay_value *x, inlay_resiz
   return INLAY_APPLY(b, bilinear_op, resizing, x);
 }
 
-static inlay_value *nearest_along(inlay_builder *b, inlay_value *x, const inlay_resizing *resizing,
-                                  int axis) {
+/* The position that each output takes along an axis. Clears `repeats` unless each position is just
+ * taken the same number of times, in order. */
+static inlay_value *nearest_positions(inlay_builder *b, const inlay_value *x,
+                                      const inlay_resizing *resizing, int axis, bool *repeats) {
   resize_axis a = inlay_resize_axis(x, resizing, axis);
-  inlay_value *indices;
-  int32_t *nearest = inlay_new_indices(b, a.out, &indices);
+  inlay_value *positions;
+  int32_t *nearest = inlay_new_indices(b, a.out, &positions);
   for (int32_t i = 0; nearest && i < a.out; i++) {
     float at = ((float)i + a.shift) * a.scale;
     nearest[i] = inlay_min((int64_t)(resizing->align_corners ? roundf(at) : at), a.size - 1);
+    *repeats &= a.out % a.size == 0 && nearest[i] == i / (a.out / a.size);
   }
-  return inlay_gather(b, x, indices, axis + 1, 0);
+  return positions;
 }
 
 inlay_value *inlay_resize_nearest(inlay_builder *b, inlay_value *x, inlay_resizing resizing) {
   inlay_form output;
   if (!inlay_infer_resize(b, x, &resizing, &output)) return &b->failed;
+  bool repeats = true;
+  inlay_value *positions[2];
+  for (int axis = 0; axis < 2; axis++)
+    positions[axis] = nearest_positions(b, x, &resizing, axis, &repeats);
+  if (repeats) {
+    const int64_t *dim = x->form.shape.dim;
+    inlay_view view = {INLAY_SHAPE(dim[0] * dim[1], resizing.size[0] / dim[1], dim[2],
+                                   resizing.size[1] / dim[2], dim[3]),
+                       0,
+                       {dim[2] * dim[3], 0, dim[3], 0, 1}};
+    return inlay_reshape(b, inlay_add_view(b, x, view), output.shape);
+  }
   /* Whole rows are cheap to copy, so x is resized while there are fewest of them. */
   int first = resizing.size[0] > inlay_dim(x, 1);
-  return nearest_along(b, nearest_along(b, x, &resizing, first), &resizing, !first);
+  x = inlay_gather(b, x, positions[first], 1 + first, 0);
+  return inlay_gather(b, x, positions[!first], 1 + !first, 0);
 }

@@ -6,31 +6,41 @@ KERNEL_INLINE vf bilinear_mix(vf low, vf high, float share) {
 }
 
 /* Resizes one row along x. It may write up to a vector past the end of `line`. */
-KERNEL_OUTLINE void bilinear_stretch(const bilinear_params *p, const float *row, float *line) {
-  const resize_axis axis = p->x;
-  const ptrdiff_t channels = p->channels;
-  for (ptrdiff_t x = 0; x < axis.out; x++, line += channels) {
-    const resize_taps t = resize_taps_at(&axis, x);
-    const float *low = row + t.low * channels, *high = row + t.high * channels;
-    const ptrdiff_t left = (axis.size - t.high) * channels;
-    for (ptrdiff_t c = 0; c < channels; c += LANES)
-      vf_store(line + c, bilinear_mix(vf_load_up_to(low + c, left - c),
-                                      vf_load_up_to(high + c, left - c), t.share));
+KERNEL_OUTLINE void bilinear_stretch(const bilinear_params *p, const resize_taps *taps,
+                                     const float *row, float *line) {
+  const ptrdiff_t channels = p->channels, length = p->x.size * channels;
+  const resize_taps *t = taps, *end = taps + p->x.out;
+  for (; channels <= LANES && t < end && t->high + LANES <= length; t++, line += channels)
+    vf_store(line, bilinear_mix(vf_load(row + t->low), vf_load(row + t->high), t->share));
+  for (; t < end; t++, line += channels) {
+    const resize_taps at = *t;
+    for (ptrdiff_t c = 0; c < channels; c += LANES) {
+      const ptrdiff_t left = length - at.high - c;
+      vf_store(line + c, bilinear_mix(vf_load_up_to(row + at.low + c, left),
+                                      vf_load_up_to(row + at.high + c, left), at.share));
+    }
   }
 }
 
 KERNEL_INLINE int bilinear_kernel(const bilinear_params *p, void *const *buffers, void *scratch,
                                   ptrdiff_t begin, ptrdiff_t end) {
   const ptrdiff_t length = (ptrdiff_t)p->x.out * p->channels;
+  /* Here the taps along x count floats. */
+  resize_taps *taps = (resize_taps *)scratch;
+  for (ptrdiff_t x = 0; x < p->x.out; x++) {
+    taps[x] = resize_taps_at(&p->x, x);
+    taps[x].low *= p->channels;
+    taps[x].high *= p->channels;
+  }
   /* Neighbouring outputs share their input rows: one line keeps an even row, and one an odd. */
-  float *lines[2] = {(float *)scratch, (float *)scratch + length + LANES};
+  float *lines[2] = {(float *)(taps + p->x.out), (float *)(taps + p->x.out) + length + LANES};
   ptrdiff_t kept[2] = {-1, -1};
   for (ptrdiff_t item = begin; item < end; item++) {
     const resize_taps t = resize_taps_at(&p->y, item % p->y.out);
     const ptrdiff_t top = item / p->y.out * p->y.size;
     for (ptrdiff_t row = top + t.low; row <= top + t.high; row++) {
       if (kept[row & 1] == row) continue;
-      bilinear_stretch(p, (const float *)buffers[0] + row * p->x.size * p->channels,
+      bilinear_stretch(p, taps, (const float *)buffers[0] + row * p->x.size * p->channels,
                        lines[row & 1]);
       kept[row & 1] = row;
     }
