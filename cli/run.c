@@ -1,6 +1,9 @@
 /* inlay run: computes a model's outputs. */
+#include <inlay/inspect.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/files.h"
 #include "model.h"
 #include "outputs/save.h"
 #include "outputs/show.h"
@@ -8,12 +11,16 @@
 enum { DEFAULT_TOP = 5 };
 
 typedef struct output_settings {
-  const char *path;
+  const char *path, *dump_path;
   bool json, csv, dequantize;
   class_ranking ranking;
 } output_settings;
 
 #define FIELD(name) offsetof(output_settings, name)
+
+static const char *parse_dump_path(const char *text, void *field) {
+  return has_extension(text, ".npz") ? parse_text(text, field) : "a file that ends in .npz";
+}
 
 static const option output_options[] = {
     {"outputs", "FILE", parse_results_path, FIELD(path),
@@ -26,15 +33,28 @@ static const option output_options[] = {
      "Print the top classes, named by the lines of FILE"},
     {"top", "N", parse_count, FIELD(ranking.top),
      "Print the top N classes (default with labels: 5)"},
+    {"dump", "FILE", parse_dump_path, FIELD(dump_path),
+     "Also write every tensor that an op computes to .npz"},
     {0},
 };
 
-static bool run_session(inlay_session *session, const input_settings *in, output_settings *out) {
+/* The outputs that a session would have without --dump. */
+static size_t count_outputs(const inlay_model *model, const char *signature) {
+  int subgraph = 0;
+  for (int i = inlay_model_signature_count(model) - 1; signature && i >= 0; i--)
+    if (strcmp(inlay_model_signature_name(model, i), signature) == 0)
+      subgraph = inlay_model_signature(model, i)->subgraph;
+  return (size_t)inlay_model_subgraph(model, subgraph)->output_count;
+}
+
+static bool run_session(inlay_session *session, size_t output_count, const input_settings *in,
+                        output_settings *out) {
   feed inputs;
   results all;
   if (!feed_load(&inputs, session, in)) return false;
   if (out->ranking.labels_path && !read_labels(&out->ranking, session)) return false;
   if (!results_compute(&all, &inputs)) return false;
+  if (out->dump_path && !results_dump(&all, output_count, out->dump_path)) return false;
   if (out->dequantize) results_dequantize(&all);
   if (out->path && !save_results(out->path, &all)) return false;
 
@@ -64,9 +84,10 @@ static int run_main(char **arguments) {
   if (out.json + out.csv + (out.ranking.top > 0) > 1)
     return usage_error(&run_command, "choose one of --json, --csv, and --labels or --top");
 
+  options.all_tensors = out.dump_path != NULL;
   loaded_model loaded;
   if (!load_model(&loaded, path, NULL, &options)) return EXIT_FAILURE;
-  bool ok = run_session(loaded.session, &in, &out);
+  bool ok = run_session(loaded.session, count_outputs(loaded.model, options.signature), &in, &out);
   unload_model(&loaded);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arrays/npz.h"
 #include "arrays/quantized.h"
 #include "arrays/strings.h"
 #include "base/memory.h"
@@ -23,10 +24,10 @@ static bool is_taken(const named_array *outputs, size_t count, const char *name)
 }
 
 /* The first output to have a name keeps it. A later one gets its position after it. */
-static void name_outputs(results *all) {
+static void name_outputs(results *all, size_t first) {
   named_array *outputs = all->outputs;
   for (size_t i = 0; i < all->output_count; i++)
-    outputs[i].name = safe_name(inlay_session_output(all->session, (int)i), i);
+    outputs[i].name = safe_name(inlay_session_output(all->session, (int)(first + i)), i);
   for (size_t i = 0; i < all->output_count; i++) {
     const char *name = outputs[i].name;
     if (!is_taken(outputs, i, name)) continue;
@@ -35,6 +36,17 @@ static void name_outputs(results *all) {
     } while (is_taken(outputs, all->output_count, name));
     outputs[i].name = name;
   }
+}
+
+bool results_dump(results *all, size_t kept, const char *path) {
+  results rest = *all;
+  rest.outputs += kept;
+  rest.output_count -= kept;
+  all->output_count = kept;
+  name_outputs(all, 0);
+  name_outputs(&rest, kept);
+  if (!rest.output_count) return FAIL("cannot write %s: the model computes no tensors", path);
+  return npz_write(path, rest.outputs, rest.output_count);
 }
 
 static array_shape stacked_shape(const results *all, const inlay_tensor *tensor) {
@@ -83,7 +95,7 @@ bool results_compute(results *all, const feed *inputs) {
   size_t count = (size_t)inlay_session_output_count(inputs->session);
   *all = (results){inputs->session, allocate(count, sizeof(named_array)), count,
                    inputs->sample_count, inputs->is_series};
-  name_outputs(all);
+  name_outputs(all, 0);
   if (all->sample_count == 0) return create_arrays(all);
   for (size_t sample = 0; sample < all->sample_count; sample++) {
     feed_sample(inputs, sample);

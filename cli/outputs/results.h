@@ -18,4 +18,7 @@ bool results_compute(results *all, const feed *inputs);
 /* Makes each quantized output float32. */
 void results_dequantize(results *all);
 
+/* Writes all but the first `kept` outputs to a .npz file, and drops them. */
+bool results_dump(results *all, size_t kept, const char *path);
+
 #endif

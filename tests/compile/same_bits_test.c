@@ -1,6 +1,7 @@
 /* Generated C gives a session's results, bit for bit. programs/same_bits.c does the comparing. */
 #include <string.h>
 
+#include "support/random_control.h"
 #include "tools.h"
 
 /* `isas` is for --isa, and `want` has a line for each of those that can run here. */
@@ -77,6 +78,21 @@ TEST(many_steps_share_kernels) {
   expect_contains(text_of("m.c"), "_shared_");
 }
 
+TEST(branches_loops_and_variables) {
+  subgraph *g = new_graph();
+  for (uint32_t seed = 1; seed <= 3; seed++) add_random_control(g, seed, false);
+  save_model(g);
+  expect_same_bits_on(inlay_isa_best());
+  expect_contains(text_of("m.c"), "goto step");
+}
+
+TEST(a_shape_that_depends_on_data_is_refused) {
+  subgraph *g = new_graph();
+  add_output(fill(add_input(g, "size", INLAY_INT32, SHAPE(1)), floats(g, SCALAR)), NULL);
+  save_model(g);
+  expect_failure(COMPILE, 1, "tensor 'size'");
+}
+
 TEST(faults_in_data) {
   subgraph *g = new_graph();
   tensor *index = input_of(g, INLAY_INT32, SHAPE(2), VALUES(1, 2));
@@ -109,4 +125,5 @@ TEST(nothing_to_compute) {
 }
 
 TEST_MAIN(CASE(each_instruction_set), CASE(chosen_at_run_time), CASE(many_steps_share_kernels),
+          CASE(branches_loops_and_variables), CASE(a_shape_that_depends_on_data_is_refused),
           CASE(faults_in_data), CASE(weights_are_exact), CASE(nothing_to_compute))

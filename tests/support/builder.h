@@ -75,7 +75,8 @@ typedef struct operation {
   size_t custom_option_bytes;
   int input_count, output_count;
   int32_t *inputs, *outputs;
-  int options_type; /* Set already for the ops in builtins.h. */
+  int options_type;     /* Set already for the ops in builtins.h. */
+  bool in_second_union; /* Where StableHLO's ops keep their options. */
   int option_count;
   op_option options[8];
 } operation;

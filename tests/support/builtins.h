@@ -35,6 +35,7 @@
   X(DEQUANTIZE, 6, 0)                     \
   X(DILATE, 203, 0)                       \
   X(DIV, 42, 29)                          \
+  X(DYNAMIC_UPDATE_SLICE, 151, 0)         \
   X(ELU, 111, 0)                          \
   X(EMBEDDING_LOOKUP, 7, 0)               \
   X(EMBEDDING_LOOKUP_SPARSE, 33, 20)      \
@@ -136,8 +137,10 @@
   X(SQUARE, 92, 0)                        \
   X(SQUARED_DIFFERENCE, 99, 0)            \
   X(SQUEEZE, 43, 30)                      \
+  X(STABLEHLO_COMPOSITE, 206, 21)         \
   X(STABLEHLO_SCATTER, 190, 0)            \
   X(STABLEHLO_SORT, 199, 0)               \
+  X(STABLEHLO_WHILE, 200, 15)             \
   X(STRIDED_SLICE, 45, 32)                \
   X(SUB, 41, 28)                          \
   X(SUM, 74, 27)                          \
