@@ -8,13 +8,23 @@
 /* The elements in an item of an elementwise kernel. */
 enum { QUANTIZED_BLOCK = 1024 };
 
-/* floor(clamp(a * factors[0] + b * factors[1] + bias)), of which the low byte is kept. `low` is not
- * negative. Buffers: a, b; output, all of one 8-bit type. */
+/* Between floats and stored numbers, with the results of FN_QUANTIZE after a division by the scale,
+ * or of FN_DEQUANTIZE. Buffers: input; output. */
 typedef struct {
-  int32_t type, count;
+  int32_t type, quantizes, count, zero_point, low, high;
+  float scale;
+} convert_params;
+DECLARE_KERNEL(convert);
+
+/* The low byte of floor(clamp(y + bias)), where `low` is not negative. y is either
+ * a * factors[0] + b * factors[1], or (a - zero_points[0]) * (b - zero_points[1]) * factors[0].
+ * Buffers: a, b; output, all of one 8-bit type. b has `period` elements. If that is fewer than
+ * `count` they repeat, and scratch holds `period` + QUANTIZED_BLOCK bytes. */
+typedef struct {
+  int32_t type, multiplies, count, period, zero_points[2];
   float factors[2], bias, low, high;
-} add_bytes_params;
-DECLARE_KERNEL(add_bytes);
+} binary_bytes_params;
+DECLARE_KERNEL(binary_bytes);
 
 /* clamp((x - zero_point) * factor + out_zero_point), where a negative difference takes the second
  * factor. Either type may be int32 too. Buffers: x; output. */

@@ -130,6 +130,30 @@ inlay_value *inlay_dequantize_as(inlay_builder *b, inlay_value *x, const inlay_t
   return expand(b, x, zero_points, scales);
 }
 
+static void convert_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  const convert_params *p = node->attrs;
+  inlay_expect_type(b, node->inputs[0], p->quantizes ? INLAY_FLOAT32 : p->type, "input");
+  *output = (inlay_form){.type = p->quantizes ? p->type : INLAY_FLOAT32,
+                         .shape = node->inputs[0]->form.shape};
+}
+
+static void convert_lower(inlay_planner *planner, const inlay_node *node) {
+  convert_params p = *(const convert_params *)node->attrs;
+  p.count = inlay_count(node->inputs[0]);
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_convert, &p, inlay_divide_up(p.count, QUANTIZED_BLOCK),
+                               .remark = p.quantizes ? "quantize" : "dequantize"});
+}
+
+static const inlay_op convert_op = {
+    .name = "convert", .infer = convert_infer, .lower = convert_lower};
+
+inlay_value *inlay_convert(inlay_builder *b, inlay_value *x, inlay_encoding e) {
+  convert_params attrs = {e.type, x->form.type == INLAY_FLOAT32, 0, e.zero_point, e.low, e.high,
+                          e.scale};
+  return INLAY_APPLY(b, convert_op, attrs, x);
+}
+
 static void rescale_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_value *x = node->inputs[0];
   if (!inlay_type_is_narrow(x->form.type)) inlay_expect_type(b, x, INLAY_INT32, "input");

@@ -33,6 +33,10 @@ fixed_factor inlay_fixed_factor(double real);
 inlay_value *inlay_quantize(inlay_builder *b, inlay_value *x, inlay_encoding to);
 inlay_value *inlay_dequantize(inlay_builder *b, inlay_value *x, float scale, int32_t zero_point);
 
+/* Quantizes floats, or dequantizes narrow integers, with the same results. It does not fuse, but is
+ * faster where it stands alone. */
+inlay_value *inlay_convert(inlay_builder *b, inlay_value *x, inlay_encoding encoding);
+
 /* Clamps stored numbers to a range of real ones. */
 inlay_value *inlay_clamp_encoded(inlay_builder *b, inlay_value *x, inlay_encoding encoding,
                                  inlay_range range);

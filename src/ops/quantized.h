@@ -11,9 +11,12 @@ typedef struct inlay_encoded {
   inlay_encoding encoding;
 } inlay_encoded;
 
-/* x + y, with broadcasting. To subtract, negate the scale of y. */
+/* These two broadcast. To subtract, negate the scale of y. */
 inlay_value *inlay_quantized_add(inlay_builder *b, inlay_encoded x, inlay_encoded y,
                                  inlay_encoding to);
+
+inlay_value *inlay_quantized_multiply(inlay_builder *b, inlay_encoded x, inlay_encoded y,
+                                      inlay_encoding to);
 
 /* The sum or the mean over the axes that have a bit in `axes`, which are left with size 1. */
 inlay_value *inlay_quantized_sum(inlay_builder *b, inlay_encoded x, unsigned axes, bool mean,

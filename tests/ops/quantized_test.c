@@ -99,6 +99,20 @@ TEST(quantize_rounds_ties_away_and_saturates) {
   }
 }
 
+/* With a scale whose inverse is inexact, only a true division puts each of these on its side. */
+TEST(quantize_divides_near_ties) {
+  const float scale = 0.0137F;
+  tensor *x = floats(new_graph(), SHAPE(3 * 250));
+  tensor *y = scaled(apply(OP_QUANTIZE, TENSORS(x), INLAY_UINT8, x->shape, x->values), scale, 3);
+  FOR_EACH_ELEMENT (i, x) {
+    int step = i / 3;
+    float tie = ((float)step + 0.5F) * scale, near = nextafterf(tie, tie * (float)(i % 3));
+    x->values[i] = near;
+    y->values[i] = roundf(near / scale) + 3;
+  }
+  CHECK(y, EXACT, "ties and their neighbours");
+}
+
 TEST(a_scale_for_each_channel) {
   inlay_quantization columns = {3, 1, (float[]){1, 0.5F, 0.25F}, (int32_t[]){0, 1, -2}};
   tensor *x = input_of(new_graph(), INLAY_FLOAT32, SHAPE(1, 3, 2), VALUES(1, 2, 3, 4, 5, 6.1));
@@ -146,6 +160,15 @@ TEST(arithmetic) {
         y = activate(y, ACT_RELU_N1_TO_1);
       check(covering(y, *type, -3, 4), *type, nearest, builtin_name(code));
     }
+  }
+}
+
+TEST(the_first_operand_repeats) {
+  for (int i = 0; i < 2; i++) {
+    tensor *x = operand(new_graph(), INLAY_INT8, SHAPE(1, 1100), -4, 3);
+    tensor *y =
+        binary(i ? OP_SUB : OP_MUL, x, operand(x->graph, INLAY_INT8, SHAPE(3, 1100), -1, 2));
+    check(covering(y, INLAY_INT8, -5, 4), INLAY_INT8, nearest, "a period past a block");
   }
 }
 
@@ -217,7 +240,7 @@ TEST(reductions) {
   FOR_EACH_TYPE(type) {
     for (int i = 0; i < COUNT(codes) * COUNT(axes); i++) {
       builtin code = codes[i % COUNT(codes)];
-      tensor *x = operand(new_graph(), *type, SHAPE(2, 3, 5, 37), -3, 3.5);
+      tensor *x = operand(new_graph(), *type, SHAPE(2, 3, 5, 87), -3, 3.5);
       tensor *y = reduce(code, x, axes[i / COUNT(codes)], i % 3);
       if (code == OP_MEAN || code == OP_SUM)
         check(covering(y, *type, -2, code == OP_SUM ? 30 : 2), *type, twice_rounded,
@@ -331,10 +354,10 @@ TEST(extreme_scales_stay_defined) {
   }
 }
 
-TEST_MAIN(CASE(quantize_rounds_ties_away_and_saturates), CASE(a_scale_for_each_channel),
-          CASE(dequantize_and_requantize), CASE(fake_quant), CASE(arithmetic),
-          CASE(maximum_and_comparisons), CASE(functions_of_one_number),
-          CASE(int16_tanh_and_logistic), CASE(pools), CASE(reductions), CASE(softmaxes),
-          CASE(l2_normalization), CASE(bilinear_resizing), CASE(joining_and_padding),
-          CASE(hybrid_embedding), CASE(unsound_encodings_are_refused),
+TEST_MAIN(CASE(quantize_rounds_ties_away_and_saturates), CASE(quantize_divides_near_ties),
+          CASE(a_scale_for_each_channel), CASE(dequantize_and_requantize), CASE(fake_quant),
+          CASE(arithmetic), CASE(the_first_operand_repeats), CASE(maximum_and_comparisons),
+          CASE(functions_of_one_number), CASE(int16_tanh_and_logistic), CASE(pools),
+          CASE(reductions), CASE(softmaxes), CASE(l2_normalization), CASE(bilinear_resizing),
+          CASE(joining_and_padding), CASE(hybrid_embedding), CASE(unsound_encodings_are_refused),
           CASE(extreme_scales_stay_defined))

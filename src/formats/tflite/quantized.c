@@ -32,17 +32,13 @@ static inlay_value *from_steps(inlay_builder *b, inlay_value *steps, inlay_encod
   return inlay_quantize(b, steps, to);
 }
 
-static inlay_value *times(inlay_builder *b, inlay_value *x, float factor) {
-  return inlay_binary(b, FN_MUL, x, inlay_float(b, factor));
-}
-
 /* Slope 1 above the zero point, and `slope` below it. */
 static inlay_value *bend(inlay_builder *b, inlay_encoded x, float slope, inlay_encoding to) {
   inlay_encoding from = x.encoding;
-  if (slope == 1 && from.scale == to.scale && inlay_type_is_narrow(to.type) &&
+  bool by_table = inlay_type_size(from.type) == 1 && inlay_type_size(to.type) == 1;
+  if (!by_table && slope == 1 && from.scale == to.scale && inlay_type_is_narrow(to.type) &&
       inlay_type_is_narrow(from.type))
     return from_steps(b, steps_of(b, x), to);
-  bool by_table = inlay_type_size(from.type) == 1 && inlay_type_size(to.type) == 1;
   inlay_value *y =
       inlay_rescale(b, by_table ? inlay_every_byte(b, from.type) : x.value, from.zero_point,
                     inlay_fixed_factor((double)from.scale / (double)to.scale),
@@ -50,13 +46,24 @@ static inlay_value *bend(inlay_builder *b, inlay_encoded x, float slope, inlay_e
   return by_table ? inlay_look_up(b, x.value, y) : y;
 }
 
+static bool has_one_scale(const inlay_tensor *tensor) {
+  return inlay_type_is_narrow(tensor->form.type) && tensor->quantization &&
+         tensor->quantization->count == 1;
+}
+
 static inlay_value *quantize(const tflite_op *op) {
   if (op->in[0]->form.type != INLAY_FLOAT32) return bend(op->b, input(op, 0), 1, output(op));
-  return inlay_quantize_as(op->b, op->in[0], inlay_declared_output(op->site, 0));
+  const inlay_tensor *result = inlay_declared_output(op->site, 0);
+  return has_one_scale(result) ? inlay_convert(op->b, op->in[0], output(op))
+                               : inlay_quantize_as(op->b, op->in[0], result);
 }
 
 static inlay_value *dequantize(const tflite_op *op) {
-  return inlay_dequantize_as(op->b, op->in[0], inlay_declared_input(op->site, 0));
+  const inlay_tensor *source = inlay_declared_input(op->site, 0);
+  /* Weights that are all zero may have a scale of zero. */
+  return has_one_scale(source) && !source->data
+             ? inlay_convert(op->b, op->in[0], input(op, 0).encoding)
+             : inlay_dequantize_as(op->b, op->in[0], source);
 }
 
 /* Rounds floats to a grid between two bounds, which is moved so that zero lies on it. */
@@ -129,23 +136,16 @@ static inlay_value *add(const tflite_op *op) {
   return inlay_quantized_add(op->b, input(op, 0), y, activated_output(op));
 }
 
-/* The operands are whole numbers of steps, so only the last scaling rounds. */
 static inlay_value *multiply(const tflite_op *op) {
   if (is_plain(op)) return inlay_tflite_build_plain(op);
-  inlay_builder *b = op->b;
-  inlay_encoded x = input(op, 0), y = input(op, 1);
-  inlay_encoding to = activated_output(op);
-  inlay_value *left = steps_of(b, x), *right = steps_of(b, y);
-  float factor = op->variant == FN_DIV ? x.encoding.scale / (y.encoding.scale * to.scale)
-                                       : x.encoding.scale * y.encoding.scale / to.scale;
-  return from_steps(b, times(b, inlay_binary(b, op->variant, left, right), factor), to);
+  return inlay_quantized_multiply(op->b, input(op, 0), input(op, 1), activated_output(op));
 }
 
 static inlay_value *in_floats(const tflite_op *op) {
   if (is_plain(op)) return inlay_tflite_build_plain(op);
   for (int i = 0; i < op->site->input_count; i++)
     op->in[i] = inlay_dequantize_as(op->b, op->in[i], inlay_declared_input(op->site, i));
-  return inlay_quantize(op->b, inlay_tflite_build_plain(op), output(op));
+  return inlay_quantize(op->b, inlay_tflite_build_plain(op), activated_output(op));
 }
 
 /* The stored numbers themselves, which floats hold exactly and compare a vector at a time. The
@@ -248,7 +248,7 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, TFLITE_QUANTIZED},
     {"COS", function, FN_COS, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"DEQUANTIZE", dequantize, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
-    {"DIV", multiply, FN_DIV, 29, 2, 0, 1, TFLITE_QUANTIZED},
+    {"DIV", in_floats, 0, 29, 2, 0, 1, TFLITE_QUANTIZED},
     {"ELU", function, FN_ELU, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"EQUAL", compare, true, 0, 2, 0, 1, TFLITE_QUANTIZED},
@@ -268,7 +268,7 @@ const tflite_row inlay_tflite_quantized_rows[] = {
     {"MAXIMUM", extreme, 2, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"MEAN", reduce, REDUCE_MEAN, 27, 2, 0, 1, TFLITE_QUANTIZED},
     {"MINIMUM", extreme, 2, 0, 2, 0, 1, TFLITE_QUANTIZED},
-    {"MUL", multiply, FN_MUL, 21, 2, 0, 1, TFLITE_QUANTIZED},
+    {"MUL", multiply, 0, 21, 2, 0, 1, TFLITE_QUANTIZED},
     {"NEG", in_floats, 0, 0, 1, 0, 1, TFLITE_QUANTIZED},
     {"NOT_EQUAL", compare, true, 0, 2, 0, 1, TFLITE_QUANTIZED},
     {"PRELU", in_floats, 0, 0, 2, 0, 1, TFLITE_QUANTIZED},

@@ -7,6 +7,12 @@
 
 KERNEL_INLINE ptrdiff_t narrow_bytes(int type) { return type == ELEMENT_I16 ? 2 : 1; }
 
+KERNEL_INLINE int32_t narrow_at(int type, const void *data, ptrdiff_t at) {
+  return type == ELEMENT_I16  ? ((const int16_t *)data)[at]
+         : type == ELEMENT_I8 ? ((const int8_t *)data)[at]
+                              : ((const uint8_t *)data)[at];
+}
+
 KERNEL_INLINE vi narrow_load_whole(int type, const char *p) {
 #if defined(KERNEL_FOR_AVX512)
   if (type == ELEMENT_I16) return _mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i *)p));
@@ -24,9 +30,7 @@ KERNEL_INLINE vi narrow_load_whole(int type, const char *p) {
                                     ? vmovl_s8(vcreate_s8(four))
                                     : vreinterpretq_s16_u16(vmovl_u8(vcreate_u8(four)))));
 #else
-  EACH_LANE(vi, (uint32_t)(type == ELEMENT_I16  ? ((const int16_t *)p)[i]
-                           : type == ELEMENT_I8 ? ((const int8_t *)p)[i]
-                                                : ((const uint8_t *)p)[i]));
+  EACH_LANE(vi, (uint32_t)narrow_at(type, p, i));
 #endif
 }
 
@@ -85,10 +89,11 @@ KERNEL_INLINE void narrow_store(int type, void *data, ptrdiff_t at, vi a, ptrdif
  */
 KERNEL_INLINE void narrow_from_float(int type, const float *in, ptrdiff_t count, void *data,
                                      ptrdiff_t at) {
-  for (ptrdiff_t i = 0; type == ELEMENT_I16 && i < count; i += LANES)
-    narrow_store(ELEMENT_I16, data, at + i, vf_to_int(vf_load(in + i)), count - i);
-  for (ptrdiff_t i = 0; type != ELEMENT_I16 && i < count; i += LANES)
-    narrow_store(ELEMENT_U8, data, at + i, vf_to_int(vf_load(in + i)), count - i);
+  const int stored = type == ELEMENT_I16 ? ELEMENT_I16 : ELEMENT_U8;
+  ptrdiff_t i = 0;
+  for (; i + LANES <= count; i += LANES)
+    narrow_store(stored, data, at + i, vf_to_int(vf_load(in + i)), LANES);
+  if (i < count) narrow_store(stored, data, at + i, vf_to_int(vf_load(in + i)), count - i);
 }
 
 /* The nearest integer, with ties away from zero. It must be in range. Adding a whole half would
@@ -96,6 +101,12 @@ KERNEL_INLINE void narrow_from_float(int type, const float *in, ptrdiff_t count,
 KERNEL_INLINE vi vf_nearest_away(vf a) {
   const vi sign = vi_and(vf_bits(a), vi_splat(INT32_MIN));
   return vf_to_int(vf_add(a, vf_from_bits(vi_xor(sign, vf_bits(vf_splat(0.49999997f))))));
+}
+
+/* A NaN gives the zero point. */
+KERNEL_INLINE vf vf_quantize(vf x, vf zero_point, vf low, vf high) {
+  x = vf_clamp(vf_select(vf_equal(x, x), x, vf_zero()), vf_splat(-1e6f), vf_splat(1e6f));
+  return vf_clamp(vf_add(vi_to_float(vf_nearest_away(x)), zero_point), low, high);
 }
 
 /* Runs `statement` with `type` as a constant. */

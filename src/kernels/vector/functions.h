@@ -41,12 +41,6 @@ KERNEL_INLINE vf vf_hard_swish(vf x) {
   return vf_mul(x, vf_mul(ramp, vf_splat(1.0f / 6)));
 }
 
-/* A NaN gives the zero point. */
-KERNEL_INLINE vf vf_quantize(vf x, vf zero_point, vf low, vf high) {
-  x = vf_clamp(vf_select(vf_equal(x, x), x, vf_zero()), vf_splat(-1e6f), vf_splat(1e6f));
-  return vf_clamp(vf_add(vi_to_float(vf_nearest_away(x)), zero_point), low, high);
-}
-
 KERNEL_INLINE float floor_modulo(float x, float y) {
   float rest = fmodf(x, y);
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;

@@ -54,6 +54,8 @@ KERNEL_INLINE void pool_narrow_patch(int type, const pool_params *p, const void 
     pool_narrow_largest(type, p, in, out, patch, 32);
   } else if (p->channels >= 16 / narrow_bytes(type)) {
     pool_narrow_largest(type, p, in, out, patch, 16 / (int)narrow_bytes(type));
+  } else if (type != ELEMENT_I16 && p->channels >= 8) {
+    pool_narrow_largest(type, p, in, out, patch, 8);
   } else {
     pool_narrow_largest(type, p, in, out, patch, 1);
   }

@@ -22,6 +22,14 @@ KERNEL_INLINE void sum_narrow_item(int type, const sum_narrow_params *p, const v
     return;
   }
   ptrdiff_t i = 0;
+  for (; i + 4 * (ptrdiff_t)LANES <= inner; i += 4 * (ptrdiff_t)LANES) {
+    vi sums[4];
+    UNROLL for (int j = 0; j < 4; j++) sums[j] = vi_splat(0);
+    for (ptrdiff_t row = at + i; row < at + size * inner; row += inner)
+      UNROLL for (ptrdiff_t j = 0; j < 4; j++) sums[j] =
+          vi_add(sums[j], narrow_load(type, in, row + j * LANES, LANES));
+    memcpy(out + i, sums, sizeof sums);
+  }
   for (; i + LANES <= inner; i += LANES) {
     const vi sum = sum_narrow_vectors(type, in, at + i, size, inner, LANES);
     memcpy(out + i, &sum, sizeof sum);
