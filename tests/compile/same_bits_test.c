@@ -51,11 +51,33 @@ static void add_policy(subgraph *g) {
   add_output(multinomial(y, 9, INLAY_INT32, 3, 4), "draws");
 }
 
+static tensor *as_bytes(tensor *t, float scale, int32_t zero_point) {
+  t->type = INLAY_INT8;
+  return set_quantization(randomize(t, -127, 127), (inlay_quantization){1, 0, &scale, &zero_point});
+}
+
+static tensor *byte_weights(subgraph *g, ints shape) {
+  return as_bytes(add_weights(g, shape, 1), 0.002F, 0);
+}
+
+static void add_integer_products(subgraph *g) {
+  tensor *x = floats(g, SHAPE(1, 6, 7, 3));
+  tensor *y = conv(x, byte_weights(g, SHAPE(20, 3, 3, 3)), NULL, (window){0});
+  tensor *z = depthwise_conv(y, byte_weights(g, SHAPE(1, 3, 3, 20)), NULL, (window){0});
+  as_bytes(x, 1, -3);
+  as_bytes(y, 1, 5);
+  add_output(as_bytes(z, 1, 9), NULL);
+  tensor *hybrid =
+      fully_connected(floats(g, SHAPE(1, 70)), byte_weights(g, SHAPE(9, 70)), NULL, false);
+  add_output(hybrid, NULL);
+}
+
 TEST(each_instruction_set) {
   subgraph *g = new_graph();
   add_images(g);
   add_arithmetic(g);
   add_policy(g);
+  add_integer_products(g);
   save_model(g);
   FOR_EACH_ISA (isa) expect_same_bits_on(isa);
 }

@@ -25,7 +25,14 @@ KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
 
 /* In assembly, so that one build serves CPUs with and without the extension. */
 KERNEL_INLINE vi vw_dot_bytes(vi sum, vi a, vi b) {
-  __asm__(".arch_extension dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
+#if defined(__ARM_FEATURE_DOTPROD)
+  sum = vdotq_s32(sum, vreinterpretq_s8_s32(a), vreinterpretq_s8_s32(b));
+#else
+  /* The directive lasts to the end of the file, so it allows what other code there might use. */
+  __asm__(".arch armv8.2-a+dotprod+crypto+sve\n\tsdot %0.4s, %1.16b, %2.16b"
+          : "+w"(sum)
+          : "w"(a), "w"(b));
+#endif
   return sum;
 }
 

@@ -30,10 +30,12 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return vw_load(halves);
 }
 
-/* Compilers do best with these as whole words: the low halves, and then the high ones. */
 KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
-  EACH_LANE(vi, sum.at[i] + (uint32_t)((int16_t)a.at[i] * (int16_t)b.at[i]) +
-                    (uint32_t)((int16_t)(a.at[i] >> 16) * (int16_t)(b.at[i] >> 16)));
+  int16_t x[2 * LANES], y[2 * LANES];
+  int32_t products[2 * LANES];
+  vw_store(x, a), vw_store(y, b);
+  for (int i = 0; i < 2 * LANES; i++) products[i] = x[i] * y[i];
+  EACH_LANE(vi, sum.at[i] + (uint32_t)products[2 * i] + (uint32_t)products[2 * i + 1]);
 }
 
 KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {
@@ -51,7 +53,13 @@ KERNEL_INLINE void vw_zip_pairs(vi a, vi b, vi *out) {
 }
 
 KERNEL_INLINE vi vw_multiply(vi a, vi b) { EACH_LANE(vi, a.at[i] * b.at[i]); }
-KERNEL_INLINE vi vw_round(vf a) { return vf_to_int(vf_round(a)); }
+
+/* The addition rounds, which spares a call of rintf(). */
+KERNEL_INLINE vi vw_round(vf a) {
+  const vf magic = vf_splat(12582912.0f);
+  return vi_sub(vf_bits(vf_add(vf_clamp(a, vf_splat(-65536.0f), vf_splat(65536.0f)), magic)),
+                vf_bits(magic));
+}
 
 KERNEL_INLINE vi vw_narrow(const vi *words, vi zero, vi low, vi high) {
   const int32_t offset = (int16_t)zero.at[0];

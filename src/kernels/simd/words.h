@@ -11,7 +11,7 @@
  *   vw_settle              for a sum after its loop; without it GCC keeps two copies, and spills
  *   vw_zip                 word i of a block of out[j] takes byte 4 * j + i of a, b, c and d
  *   vw_zip_pairs           the same from a and b alone, which are unsigned and become int16
- *   vw_round               to the nearest integer, ties to even; the value must be in range
+ *   vw_round               for vw_narrow: to the nearest, ties to even; the value must fit an int32
  *   vw_narrow              undoes vw_zip's order, giving clamp(word + zero, low, high) as int8
  *   vw_in_order            makes the result of vw_narrow those of words[0], then words[1]...
  *   vw_store_part          at most `count` bytes of one of 1, 2 or 4 equal parts */
