@@ -11,11 +11,15 @@ enum { CELL_SIMPLE, CELL_LSTM, CELL_GRU };
 enum { LSTM_FORGET, LSTM_UPDATE, LSTM_OUTPUT, LSTM_INPUT, LSTM_GATES };
 enum { GRU_KEEP, GRU_RESET, GRU_UPDATE, GRU_GATES };
 
+/* How a row is rounded to 8 bits before it meets weights that were quantized. */
+enum { ROUNDING_NONE, ROUNDING_SYMMETRIC, ROUNDING_ASYMMETRIC };
+
 typedef struct {
   int32_t kind, gates, backward;
   int32_t tanh; /* The activation is tanh, or else a clamp to [low, high]. */
   float low, high;
   float cell_limit, projection_limit;
+  int32_t rounding;
 } cell_settings;
 
 /* The buffers, and the inputs of the op. The drive is what the input adds to each gate, at each

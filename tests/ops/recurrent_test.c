@@ -10,12 +10,15 @@ enum { INPUT, FORGET, UPDATE, OUTPUT };
 typedef enum { ONE_STEP, SEQUENCE, BOTH_WAYS } layout;
 typedef enum { NO_AUX, WEIGHTED_AUX, BACKWARD_AUX } aux_use;
 
+typedef enum { FLOATS, SYMMETRIC, ASYMMETRIC, INTEGERS } arithmetic;
+
 typedef struct {
   layout layout;
   bool lstm, time_major, merged, coupled, peepholes, norm, diagonal;
   int steps, batch, depth, cells, projected, activation;
   float cell_clip, projection_clip;
   aux_use aux;
+  arithmetic arithmetic;
 } recipe;
 
 /* One direction. An RNN uses only gate 0. */
@@ -28,6 +31,58 @@ static tensor *add_state(subgraph *g, ints shape) {
   tensor *t = add_tensor(g, INLAY_FLOAT32, shape);
   t->is_variable = true;
   return t;
+}
+
+static tensor *encode(tensor *t, inlay_type type, float scale, int32_t zero) {
+  t->type = type;
+  return set_quantization(t, (inlay_quantization){1, 0, &scale, &zero});
+}
+
+/* The file gets integers, and the values stay the real numbers that those stand for. */
+static void quantize(tensor *t, inlay_type type, double scale) {
+  if (!t) return;
+  t->raw_bytes = element_count(t->shape) * element_size(type);
+  void *raw = builder_allocate(t->graph->builder, t->raw_bytes, 1);
+  FOR_EACH_ELEMENT (i, t) {
+    store_element(type, raw, i, round(t->values[i] / scale));
+    t->values[i] = round(t->values[i] / scale) * (float)scale;
+  }
+  encode(t, type, (float)scale, 0)->raw = raw;
+}
+
+static void quantize_weights(tensor *t, inlay_type type) {
+  if (!t) return;
+  double most = 0;
+  FOR_EACH_ELEMENT (i, t) most = fmax(most, fabs(t->values[i]));
+  quantize(t, type, most / (type == INLAY_INT8 ? 127 : INT16_MAX));
+}
+
+static double scale_of(const tensor *t) { return t->quantization.scales[0]; }
+
+/* Of an integer LSTM. The hidden values have the second too. */
+#define INPUT_SCALE (1.0F / 100)
+#define OUTPUT_SCALE (1.0F / 120)
+enum { INPUT_ZERO = -9, OUTPUT_ZERO = 5 };
+
+static void quantize_cell(const recipe *r, const cell *c) {
+  bool integers = r->arithmetic == INTEGERS;
+  for (int gate = r->coupled; gate < 4; gate++) {
+    quantize_weights(c->from_input[gate], INLAY_INT8);
+    quantize_weights(c->from_aux[gate], INLAY_INT8);
+    if (!r->diagonal) quantize_weights(c->from_output[gate], INLAY_INT8);
+    quantize_weights(c->peepholes[gate], integers ? INLAY_INT16 : INLAY_INT8);
+    if (!integers) continue;
+    quantize_weights(c->norm[gate], INLAY_INT16);
+    quantize(
+        c->bias[gate], INLAY_INT32,
+        r->norm ? scale_of(c->norm[gate]) / 1024 : scale_of(c->from_input[gate]) * INPUT_SCALE);
+  }
+  quantize_weights(c->projection, INLAY_INT8);
+  if (!integers) return;
+  if (c->projection)
+    quantize(c->projection_bias, INLAY_INT32, scale_of(c->projection) * OUTPUT_SCALE);
+  encode(c->output, INLAY_INT8, OUTPUT_SCALE, OUTPUT_ZERO);
+  encode(c->cells, INLAY_INT16, 0x1p-11F, 0);
 }
 
 static int outputs_of(const recipe *r) { return r->projected ? r->projected : r->cells; }
@@ -47,6 +102,7 @@ static cell add_cell(subgraph *g, const recipe *r) {
   if (r->lstm) c.cells = add_state(g, SHAPE(r->batch, n));
   if (r->projected) c.projection = add_weights(g, SHAPE(outputs, n), 2 / sqrt(n));
   if (r->projected % 2) c.projection_bias = add_weights(g, SHAPE(outputs), 0.3);
+  if (r->arithmetic != FLOATS) quantize_cell(r, &c);
   return c;
 }
 
@@ -63,9 +119,17 @@ static double activated(int function, double x) {
   }
 }
 
-static void add_product(const tensor *matrix, const double *x, double *sums) {
+/* A hybrid first rounds x to 8 bits, by its own range. */
+static void add_product(arithmetic kind, const tensor *matrix, const double *x, double *sums) {
   int depth = matrix->shape.at[1];
-  FOR_EACH_ELEMENT (i, matrix) sums[i / depth] += matrix->values[i] * x[i % depth];
+  double low = 0, high = 0;
+  for (int k = 0; k < depth; k++) low = fmin(low, x[k]), high = fmax(high, x[k]);
+  double step = kind == SYMMETRIC    ? fmax(-low, high) / 127
+                : kind == ASYMMETRIC ? (high - low) / 255
+                                     : 0;
+  FOR_EACH_ELEMENT (i, matrix)
+    sums[i / depth] +=
+        matrix->values[i] * (step ? round(x[i % depth] / step) * step : x[i % depth]);
 }
 
 typedef struct {
@@ -76,9 +140,9 @@ typedef struct {
 static void gate_of(const recipe *r, const cell *c, int gate, row at, double *sums) {
   int n = r->cells;
   memset(sums, 0, n * sizeof *sums);
-  add_product(c->from_input[gate], at.x, sums);
-  if (c->from_aux[gate]) add_product(c->from_aux[gate], at.aux, sums);
-  if (!r->diagonal) add_product(c->from_output[gate], at.output, sums);
+  add_product(r->arithmetic, c->from_input[gate], at.x, sums);
+  if (c->from_aux[gate]) add_product(r->arithmetic, c->from_aux[gate], at.aux, sums);
+  if (!r->diagonal) add_product(r->arithmetic, c->from_output[gate], at.output, sums);
   double mean = 0, variance = 0;
   for (int i = 0; i < n; i++) {
     if (r->diagonal) sums[i] += c->from_output[gate]->values[i] * at.output[i];
@@ -107,7 +171,7 @@ static void step_lstm(const recipe *r, const cell *c, row at) {
         logistic(gates[OUTPUT][i]) * activated(r->activation, at.cells[i]);
   for (int i = 0; i < r->projected; i++)
     at.output[i] = c->projection_bias ? c->projection_bias->values[i] : 0;
-  if (r->projected) add_product(c->projection, hidden, at.output);
+  if (r->projected) add_product(r->arithmetic, c->projection, hidden, at.output);
   for (int i = 0; i < r->projected; i++) at.output[i] = clip(at.output[i], r->projection_clip);
 }
 
@@ -169,6 +233,7 @@ static void add_lstm_op(network *n, tensors outputs) {
   }
   n->op = add_op(codes[r->layout], in, outputs);
   option_byte(n->op, 0, r->activation);
+  option_byte(n->op, r->layout == BOTH_WAYS ? 5 : 4, r->arithmetic == ASYMMETRIC);
   option_float(n->op, 1, r->cell_clip);
   option_float(n->op, 2, r->projection_clip);
   if (r->layout == BOTH_WAYS) option_byte(n->op, 3, r->merged);
@@ -186,6 +251,7 @@ static void add_rnn_op(network *n, tensors outputs) {
     append(&in, TENSORS(n->aux, n->cells[0].from_aux[0], n->cells[1].from_aux[0]));
   n->op = add_op(codes[r->layout], in, outputs);
   option_byte(n->op, r->layout != ONE_STEP, r->activation);
+  option_byte(n->op, 1 + (int)r->layout, r->arithmetic == ASYMMETRIC);
   if (r->layout != ONE_STEP) option_byte(n->op, 0, r->time_major);
   if (r->layout == BOTH_WAYS) option_byte(n->op, 2, r->merged);
 }
@@ -198,6 +264,7 @@ static ints sequence_shape(const recipe *r, int width) {
 static network new_network(recipe r) {
   network n = {.r = r, .g = new_graph()};
   n.x = floats(n.g, sequence_shape(&r, r.depth));
+  if (r.arithmetic == INTEGERS) quantize(n.x, INLAY_INT8, INPUT_SCALE);
   if (r.aux) n.aux = floats(n.g, n.x->shape);
   int ways = 1 + (r.layout == BOTH_WAYS);
   for (int way = 0; way < ways; way++) n.cells[way] = add_cell(n.g, &r);
@@ -234,6 +301,63 @@ TEST(every_layout_and_option) {
     check_graph(new_network(random_recipe(dice, i)).g, LONG_SUMS, "recipe %d", i);
 }
 
+/* These are short, since a value that lands on a tie could round either way. */
+TEST(hybrids_round_their_inputs) {
+  model_builder *dice = new_graph()->builder;
+  for (int i = 0; i < 48; i++) {
+    recipe r = random_recipe(dice, i);
+    r.arithmetic = i / 12 % 2 ? ASYMMETRIC : SYMMETRIC;
+    r.activation = ACT_TANH;
+    r.projection_clip = r.cell_clip = 0;
+    r.batch = 1 + i % 2;
+    r.steps = r.layout == ONE_STEP ? 1 : 2;
+    check_graph(new_network(r).g, LONG_SUMS, "recipe %d", i);
+  }
+}
+
+static network new_integer_network(recipe r) {
+  r.arithmetic = INTEGERS;
+  network n = new_network(r);
+  encode(n.x, INLAY_INT8, INPUT_SCALE, INPUT_ZERO);
+  encode(n.y[0], INLAY_INT8, OUTPUT_SCALE, OUTPUT_ZERO);
+  for (int i = 0; i < 5; i++) {
+    tensor *inner = add_tensor(n.g, INLAY_INT16, SHAPE(0));
+    encode(inner, i < 4 ? INLAY_INT16 : INLAY_INT8, i < 4 ? 0x1p-11F : OUTPUT_SCALE,
+           i < 4 ? 0 : OUTPUT_ZERO);
+    n.op->intermediates.at[n.op->intermediates.count++] = inner->index;
+  }
+  return n;
+}
+
+TEST(integer_lstms_follow_the_real_numbers) {
+  model_builder *dice = new_graph()->builder;
+  for (int i = 0; i < 80; i++) {
+    recipe r = random_recipe(dice, i);
+    if (!r.lstm || r.diagonal || r.layout == BOTH_WAYS) continue;
+    r.activation = ACT_TANH;
+    r.cells += 12; /* Normalizing only a few would magnify their rounding. */
+    r.cells = r.cells > MOST ? MOST : r.cells;
+    r.projection_clip = 0;
+    network n = new_integer_network(r);
+    const inlay_model *model = open_graph(n.g, NULL);
+    const int8_t *first = NULL;
+    FOR_EACH_ISA (isa) {
+      inlay_session *session = start_on(model, isa);
+      FOR_EACH_ELEMENT (k, n.x)
+        store_element(INLAY_INT8, input_data(session, 0), k,
+                      round(n.x->values[k] / INPUT_SCALE) + INPUT_ZERO);
+      run(session);
+      const int8_t *got = output_data(session, 0);
+      if (!first) first = got;
+      FOR_EACH_ELEMENT (k, n.y[0]) {
+        double wanted = fmax(-128, fmin(n.y[0]->values[k] / OUTPUT_SCALE + OUTPUT_ZERO, 127));
+        EXPECT(fabs(got[k] - wanted) < 3 && got[k] == first[k],
+               "recipe %d on %s: [%d] is %d, not %g", i, inlay_isa_name(isa), k, got[k], wanted);
+      }
+    }
+  }
+}
+
 static const recipe plain_lstm = {
     SEQUENCE, .lstm = true, .steps = 3, .batch = 2, .depth = 4, .cells = 5, .activation = ACT_TANH};
 
@@ -266,6 +390,11 @@ TEST(faulty_cells_are_refused) {
   n = new_network(plain_lstm);
   n.cells[0].from_output[UPDATE]->shape.at[0]--;
   expect_refusal(n.g, INLAY_BAD_SHAPE, "differ in shape");
+  n = new_integer_network(plain_lstm);
+  encode(n.cells[0].cells, INLAY_INT16, 0.0003F, 0);
+  expect_refusal(n.g, INLAY_BAD_MODEL, "power of two");
+  n.op->intermediates.at[4] = 1000;
+  expect_refusal(n.g, INLAY_UNSUPPORTED, "intermediate");
   for (int input = 2; input < 20; input++) {
     n = new_network(plain_lstm);
     if (n.op->inputs[input] < 0) continue;
@@ -296,7 +425,9 @@ TEST(basic_lstm) {
 
 TEST(svdf_remembers_its_features) {
   enum { BATCH = 2, DEPTH = 9, UNITS = 5, RANK = 2, FILTERS = UNITS * RANK };
-  for (int memory = 1; memory < 5; memory += 3) {
+  for (int variant = 0; variant < 6; variant++) {
+    int memory = variant % 2 ? 4 : 1;
+    arithmetic kind = variant / 2;
     subgraph *g = new_graph();
     tensor *x = floats(g, SHAPE(BATCH, DEPTH)), *feature = add_weights(g, SHAPE(FILTERS, DEPTH), 1);
     tensor *time = add_weights(g, SHAPE(FILTERS, memory), 1);
@@ -304,14 +435,16 @@ TEST(svdf_remembers_its_features) {
     tensor *history = add_state(g, SHAPE(BATCH, FILTERS * memory));
     tensor *y = add_output(add_tensor(g, INLAY_FLOAT32, SHAPE(BATCH, UNITS)), NULL);
     operation *op = add_op(OP_SVDF, TENSORS(x, feature, time, bias, history), TENSORS(y));
+    if (kind != FLOATS) quantize_weights(feature, INLAY_INT8), quantize_weights(time, INLAY_INT8);
     option_int(op, 0, RANK);
+    option_byte(op, 2, kind == ASYMMETRIC);
     option_byte(op, 1, ACT_RELU);
     inlay_session *session = start_session(open_graph(g, NULL), NULL);
     for (int round = 0; round < 6; round++) {
       double features[BATCH * FILTERS] = {0};
       randomize(x, -1, 1);
       for (int b = 0; b < BATCH; b++)
-        add_product(feature, x->values + b * DEPTH, features + b * FILTERS);
+        add_product(kind, feature, x->values + b * DEPTH, features + b * FILTERS);
       FOR_EACH_ELEMENT (i, y) y->values[i] = bias ? bias->values[i % UNITS] : 0;
       FOR_EACH_ELEMENT (i, history) {
         history->values[i] = (i + 1) % memory ? history->values[i + 1] : features[i / memory];
@@ -323,6 +456,27 @@ TEST(svdf_remembers_its_features) {
   }
 }
 
-TEST_MAIN(CASE(every_layout_and_option), CASE(state_carries_from_run_to_run),
+TEST(integer_svdf) {
+  subgraph *g = new_graph();
+  tensor *x = encode(input_of(g, INLAY_INT8, SHAPE(1, 2), (double[]){11, -4}), INLAY_INT8, 0.5F, 1);
+  tensor *feature =
+      encode(add_constant(g, INLAY_INT8, SHAPE(2, 2), (double[]){2, 0, 1, 6}), INLAY_INT8, 1, 0);
+  tensor *time = encode(add_constant(g, INLAY_INT16, SHAPE(2, 2), (double[]){300, 100, 0, 20}),
+                        INLAY_INT16, 0.125F, 0);
+  tensor *history = encode(add_state(g, SHAPE(1, 4)), INLAY_INT16, 0.25F, 0);
+  tensor *y = encode(add_output(add_tensor(g, INLAY_INT8, SHAPE(1, 1)), NULL), INLAY_INT8, 4, -100);
+  option_int(
+      add_op(OP_SVDF, TENSORS(x, feature, time, add_ints(g, SHAPE(128)), history), TENSORS(y)), 0,
+      2);
+  inlay_session *session = start_session(open_graph(g, NULL), NULL);
+  /* The features are 10 and -10, and the bias is 4. */
+  y->values[0] = (10 * 12.5 - 10 * 2.5 + 4) / 4 - 100;
+  expect_run(session, g);
+  y->values[0] = round(y->values[0] + 10 * 37.5 / 4);
+  expect_run(session, g);
+}
+
+TEST_MAIN(CASE(hybrids_round_their_inputs), CASE(integer_lstms_follow_the_real_numbers),
+          CASE(integer_svdf), CASE(every_layout_and_option), CASE(state_carries_from_run_to_run),
           CASE(a_plan_does_not_grow_with_the_sequence), CASE(faulty_cells_are_refused),
           CASE(basic_lstm), CASE(svdf_remembers_its_features))

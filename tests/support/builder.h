@@ -75,6 +75,7 @@ typedef struct operation {
   size_t custom_option_bytes;
   int input_count, output_count;
   int32_t *inputs, *outputs;
+  ints intermediates;
   int options_type;     /* Set already for the ops in builtins.h. */
   bool in_second_union; /* Where StableHLO's ops keep their options. */
   int option_count;

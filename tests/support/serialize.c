@@ -130,7 +130,9 @@ static flat_ref write_op(file_writer *w, const operation *op) {
   flat_ref custom = op->custom_options
                         ? flat_vector(&w->flat, op->custom_options, op->custom_option_bytes, 1)
                         : 0;
-  return TABLE(w, {0, 4, code}, {1, 0, inputs}, {2, 0, outputs},
+  flat_ref intermediates =
+      op->intermediates.count ? write_ints(w, op->intermediates.at, op->intermediates.count) : 0;
+  return TABLE(w, {0, 4, code}, {1, 0, inputs}, {2, 0, outputs}, {8, 0, intermediates},
                {op->in_second_union ? 12 : 4, 0, options}, {5, 0, custom},
                {op->in_second_union ? 11 : 3, 1, op->options_type});
 }

@@ -15,4 +15,10 @@ typedef struct tflite_lstm {
   int output_state, cell_state;
 } tflite_lstm;
 
+/* A file has the input gate first. */
+static inline int tflite_gate_place(int gate) { return (gate + 1) % LSTM_GATES; }
+
+lstm_scaling inlay_tflite_lstm_scaling(const tflite_op *op, const tflite_lstm *at,
+                                       const cell_settings *cell);
+
 #endif

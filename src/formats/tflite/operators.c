@@ -7,7 +7,7 @@
 
 enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
 enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
-enum { OPERATOR_CUSTOM_OPTIONS = 5 };
+enum { OPERATOR_CUSTOM_OPTIONS = 5, OPERATOR_INTERMEDIATES = 8 };
 enum { BUILTIN_CUSTOM = 32 };
 
 static const tflite_row *const families[] = {
@@ -31,6 +31,8 @@ typedef struct {
   fb_file file;
   fb_table options;
   fb_vector custom_options;
+  const inlay_function *function;
+  fb_vector intermediates;
 } tflite_details;
 
 static const tflite_row *find_row(const char *name, unsigned kind) {
@@ -46,6 +48,14 @@ inlay_value *inlay_tflite_build_plain(const tflite_op *op) {
   tflite_op plain = *op;
   plain.variant = row->variant;
   return row->build(&plain);
+}
+
+const inlay_tensor *inlay_tflite_intermediate(const tflite_op *op, int index) {
+  const tflite_details *details = op->site->instruction->options;
+  if (index >= details->intermediates.count) return NULL;
+  int64_t tensor = inlay_fb_integer_at(details->intermediates, index, 4);
+  bool exists = tensor >= 0 && tensor < details->function->info.tensor_count;
+  return exists ? &details->function->tensors[tensor] : NULL;
 }
 
 static inlay_status read_code(tflite_reader *r, fb_table table, tflite_code *code) {
@@ -161,7 +171,10 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
 
   tflite_details *details;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));
-  *details = (tflite_details){.row = row, .file = r->file};
+  *details = (tflite_details){.row = row,
+                              .file = r->file,
+                              .function = function,
+                              .intermediates = inlay_fb_vector(table, OPERATOR_INTERMEDIATES, 4)};
   if (row->options && (uint8_t)fb_byte(table, OPERATOR_OPTIONS_TYPE) == row->options)
     details->options = inlay_fb_table(table, OPERATOR_OPTIONS);
   if (code->custom) details->custom_options = inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1);

@@ -84,6 +84,9 @@ inlay_quantized_product inlay_tflite_quantized_product(const tflite_op *op, int 
 /* The size in input 1, and the two flags that start at `slot` of the options. */
 inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);
 
+/* A tensor that only declares the scale of a value inside the op, or NULL. */
+const inlay_tensor *inlay_tflite_intermediate(const tflite_op *op, int index);
+
 /* For a quantized row: what the plain row of its name makes of op->in. */
 inlay_value *inlay_tflite_build_plain(const tflite_op *op);
 

@@ -1,6 +1,7 @@
 #include "kernels/recurrence.h"
 
 #include "kernels/simd/math.h"
+#include "kernels/vector/row_range.h"
 #include "kernels/vector/tiles.h"
 
 /* One row of the batch at one step. */
@@ -96,6 +97,21 @@ KERNEL_INLINE void lstm_cell(const recurrence_params *p, void *const *buffers,
   }
 }
 
+/* Returns `x` as it is, or else `out`, which may be `x`. */
+KERNEL_OUTLINE const float *rounded_rows(int rounding, const float *x, ptrdiff_t rows, ptrdiff_t n,
+                                         float *out) {
+  if (rounding == ROUNDING_NONE) return x;
+  for (ptrdiff_t first = 0; first < rows * n; first += n) {
+    const row_range range = row_range_of(x + first, n, rounding == ROUNDING_ASYMMETRIC);
+    for (ptrdiff_t i = first, left = n; left > 0; i += LANES, left -= LANES) {
+      vf stored = vi_to_float(row_quantize(vf_load_up_to(x + i, left), &range));
+      vf_store_up_to(out + i, vf_mul(vf_sub(stored, vf_splat(range.zero)), vf_splat(range.scale)),
+                     left);
+    }
+  }
+  return out;
+}
+
 /* Every other step takes the panels backwards, and so starts with those still in the cache. */
 KERNEL_INLINE void recurrence_product(const product_layout *g, const float *a, const void *packed,
                                       float *c, ptrdiff_t rows, ptrdiff_t step) {
@@ -122,7 +138,7 @@ KERNEL_INLINE void recurrence_rows(const recurrence_params *p, void *const *buff
                                    ptrdiff_t first, ptrdiff_t rows) {
   const ptrdiff_t n = p->cells, width = p->cell.gates * n;
   const void *projection = buffers[RECURRENCE_PROJECTION];
-  float *sums = scratch, *hidden = sums + rows * width;
+  float *sums = scratch, *hidden = sums + rows * width, *rounded = hidden + rows * n;
   const float *last = (const float *)buffers[RECURRENCE_FIRST_OUTPUT] + first * p->outputs;
   float *cells = NULL;
   if (p->cell.kind == CELL_LSTM) {
@@ -136,7 +152,8 @@ KERNEL_INLINE void recurrence_rows(const recurrence_params *p, void *const *buff
     if (p->diagonal)
       recurrence_diagonal(p, (const float *)buffers[RECURRENCE_WEIGHTS], last, sums, rows);
     else
-      recurrence_product(&p->gates, last, buffers[RECURRENCE_WEIGHTS], sums, rows, step);
+      recurrence_product(&p->gates, rounded_rows(p->cell.rounding, last, rows, p->outputs, rounded),
+                         buffers[RECURRENCE_WEIGHTS], sums, rows, step);
     for (ptrdiff_t r = 0; r < rows; r++) {
       const cell_row row = {sums + r * width,
                             (const float *)buffers[RECURRENCE_DRIVE] + (at + r) * width,
@@ -149,7 +166,9 @@ KERNEL_INLINE void recurrence_rows(const recurrence_params *p, void *const *buff
       else
         simple_cell(p, &row);
     }
-    if (projection) recurrence_product(&p->projection, hidden, projection, output, rows, step);
+    if (projection)
+      recurrence_product(&p->projection, rounded_rows(p->cell.rounding, hidden, rows, n, hidden),
+                         projection, output, rows, step);
     last = output;
   }
 }
