@@ -143,10 +143,18 @@ static bool needs_exact(const map_step *step) {
   return !(kind_of(step->operand_type) & (F32 | BOOL));
 }
 
-/* The last operand decides the type. A value given twice becomes one input. */
+/* The last operand decides the type. A value given twice becomes one input. A 16-bit float is
+ * computed as float32, and rounded once. */
 static inlay_value *add_step(inlay_builder *b, map_step step, inlay_value *const *operands,
                              int count) {
   inlay_type type = operands[count - 1]->form.type;
+  if (kind_of(type) == HALF && !(functions[step.function].takes & HALF)) {
+    inlay_value *wide[2] = {inlay_cast(b, operands[0], INLAY_FLOAT32), NULL};
+    inlay_expect_type(b, operands[0], type, "other operand");
+    if (count > 1) wide[1] = inlay_cast(b, operands[1], INLAY_FLOAT32);
+    inlay_value *result = add_step(b, step, wide, count);
+    return functions[step.function].compares ? result : inlay_cast(b, result, type);
+  }
   step.operand_type = type;
   if (!step.type) step.type = functions[step.function].compares ? INLAY_BOOL : type;
   if (!(kind_of(type) & functions[step.function].takes) || !kind_of(step.type))

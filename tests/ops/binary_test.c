@@ -170,7 +170,15 @@ TEST(selection) {
     }
 }
 
-TEST_MAIN(CASE(arithmetic_broadcasts), CASE(comparisons_broadcast), CASE(logic_broadcasts),
-          CASE(prelu_broadcasts), CASE(fused_activations), CASE(nan_infinities_and_zeros),
-          CASE(powers), CASE(integer_division_by_zero_is_an_error), CASE(int64_is_exact_and_wraps),
-          CASE(selection))
+TEST(float16_is_rounded_once) {
+  static const builtin codes[] = {OP_ADD, OP_SUB, OP_MUL, OP_MAXIMUM, OP_LESS};
+  subgraph *g = new_graph();
+  add_each(codes, COUNT(codes), nonzero(g, INLAY_FLOAT16, SHAPE(3, 23), false),
+           nonzero(g, INLAY_FLOAT16, SHAPE(23), false));
+  check_graph(g, EXACT, "float16");
+}
+
+TEST_MAIN(CASE(float16_is_rounded_once), CASE(arithmetic_broadcasts), CASE(comparisons_broadcast),
+          CASE(logic_broadcasts), CASE(prelu_broadcasts), CASE(fused_activations),
+          CASE(nan_infinities_and_zeros), CASE(powers), CASE(integer_division_by_zero_is_an_error),
+          CASE(int64_is_exact_and_wraps), CASE(selection))

@@ -28,7 +28,7 @@ static double unary_value(builtin code, double x) {
     case OP_RELU_N1_TO_1: return clamp(x, -1, 1);
     case OP_ROUND: return rint(x);
     case OP_RSQRT: return 1 / sqrt(x);
-    case OP_SIGN: return (x > 0) - (x < 0);
+    case OP_SIGN: return x > 0 ? 1 : x < 0 ? -1 : x;
     case OP_SIN: return sin(x);
     case OP_SQRT: return sqrt(x);
     case OP_SQUARE: return x * x;

@@ -138,7 +138,7 @@ const tflite_row inlay_tflite_elementwise_rows[] = {
     {"LOGISTIC", unary, FN_LOGISTIC, 0, 1, 0, 1, 0},
     {"MAXIMUM", binary, FN_MAX, 0, 2, 0, 1, 0},
     {"MINIMUM", binary, FN_MIN, 0, 2, 0, 1, 0},
-    {"MUL", multiply, FN_MUL, 21, 2, 0, 1, 0},
+    {"MUL", multiply, FN_MUL, 21, 2, 0, 1, TFLITE_COMPLEX},
     {"NEG", unary, FN_NEGATE, 0, 1, 0, 1, 0},
     {"NOT_EQUAL", equality, FN_NOT_EQUAL, 0, 2, 0, 1, TFLITE_STRINGS},
     {"POW", binary, FN_POW, 0, 2, 0, 1, 0},

@@ -4,6 +4,7 @@
 
 #include "formats/tflite/reading.h"
 #include "formats/tflite/rows.h"
+#include "ops/complex.h"
 
 enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
 enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
@@ -122,6 +123,9 @@ static inlay_status check_operands(tflite_reader *r, const tflite_row *row,
 }
 
 static bool is_quantized(const inlay_tensor *tensor) { return tensor->quantization != NULL; }
+static bool is_complex(const inlay_tensor *tensor) {
+  return inlay_type_is_complex(tensor->form.type);
+}
 static bool is_string(const inlay_tensor *tensor) { return tensor->form.type == INLAY_STRING; }
 static bool is_unsized(const inlay_tensor *tensor) {
   return !inlay_form_element_bytes(&tensor->form);
@@ -166,6 +170,9 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
     info->unsupported = "not for quantized tensors";
   if (any_operand(function, info, row->flags & TFLITE_HANDLES ? is_unsized_data : is_unsized))
     info->unsupported = "not for resources or packed tensors";
+  if (!(row->flags & (TFLITE_COMPLEX | TFLITE_MOVES | TFLITE_HANDLES)) &&
+      any_operand(function, info, is_complex))
+    info->unsupported = "not for complex numbers";
   if (!(row->flags & TFLITE_STRINGS) && any_operand(function, info, is_string))
     info->unsupported = "not for strings";
 

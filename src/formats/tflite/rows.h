@@ -22,15 +22,13 @@ typedef struct tflite_op {
 enum { TFLITE_MANY = -1, TFLITE_ANY = -2 };
 
 enum {
-  TFLITE_MOVES = 1,    /* It works on the stored numbers, so it serves quantized ones too. */
-  TFLITE_QUANTIZED = 2 /* It stands in for the plain row where an operand is quantized. */
-};
-
-enum { TFLITE_STRINGS = 1 << 4 }; /* Its operands may be strings. */
-enum { TFLITE_CUSTOM = 1 << 5 };  /* Its name is that of a custom op. */
-enum {
-  TFLITE_HANDLES = 1 << 8, /* Its operands may be the handles of variables and tables. */
-  TFLITE_LINKS = 1 << 9    /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
+  TFLITE_MOVES = 1 << 0,     /* It works on stored elements, so it serves quantized ones too. */
+  TFLITE_QUANTIZED = 1 << 1, /* It stands in for the plain row where an operand is quantized. */
+  TFLITE_COMPLEX = 1 << 2,   /* Its operands may be complex. */
+  TFLITE_STRINGS = 1 << 3,   /* Its operands may be strings. */
+  TFLITE_HANDLES = 1 << 4,   /* Its operands may be the handles of variables and tables. */
+  TFLITE_CUSTOM = 1 << 5,    /* Its name is that of a custom op. */
+  TFLITE_LINKS = 1 << 6 /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
 };
 
 typedef struct tflite_row {

@@ -171,7 +171,7 @@ const tflite_row inlay_tflite_shape_rows[] = {
     {"BITCAST", bitcast, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {"BROADCAST_ARGS", broadcast_shapes, 0, 0, 2, 0, 1, 0},
     {"BROADCAST_TO", broadcast_to, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
-    {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, TFLITE_STRINGS},
+    {"CONCATENATION", concatenate, 0, 10, 1, TFLITE_MANY, 1, TFLITE_STRINGS | TFLITE_COMPLEX},
     {"DENSIFY", densify, 0, 0, 1, 0, 1, TFLITE_MOVES},
     {"EXPAND_DIMS", expand_dims, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"FILL", fill, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},

@@ -15,9 +15,9 @@ static inlay_value *fourier(const tflite_op *op) {
 }
 
 const tflite_row inlay_tflite_spectrum_rows[] = {
-    {"COMPLEX_ABS", magnitude, 0, 0, 1, 0, 1, 0},
-    {"IMAG", part, true, 0, 1, 0, 1, 0},
-    {"REAL", part, false, 0, 1, 0, 1, 0},
-    {"RFFT2D", fourier, 0, 0, 2, 0, 1, 0},
+    {"COMPLEX_ABS", magnitude, 0, 0, 1, 0, 1, TFLITE_COMPLEX},
+    {"IMAG", part, true, 0, 1, 0, 1, TFLITE_COMPLEX},
+    {"REAL", part, false, 0, 1, 0, 1, TFLITE_COMPLEX},
+    {"RFFT2D", fourier, 0, 0, 2, 0, 1, TFLITE_COMPLEX},
     {0},
 };
