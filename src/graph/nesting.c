@@ -22,8 +22,11 @@ static void enter(inlay_tracing *all, nest *n) {
 static void leave(inlay_tracing *all, const nest *n) {
   all->b->graph = n->outer_graph;
   all->cells = n->outer_cells;
-  /* A fault among constants counts only if a run takes this path. */
-  if (all->b->status == INLAY_BAD_DATA) all->stopped = true;
+  /* A run may never take this path. So a fault among its constants is left for the run to find,
+   * and so is a mistake in shapes that came from data. */
+  inlay_status status = all->b->status;
+  if (status == INLAY_BAD_DATA || (status == INLAY_BAD_SHAPE && !all->request->input_shapes))
+    all->stopped = true;
 }
 
 static bool begin_nest(inlay_builder *b, nest *n, int argument_count, int result_count) {
@@ -51,7 +54,8 @@ static void add_input(inlay_builder *b, nest *n, inlay_value *value) {
 }
 
 static void add_result(inlay_builder *b, nest *n, inlay_value *value) {
-  if (INLAY_APPEND(b, n->graph->outputs, value)) value->uses++;
+  (void)INLAY_APPEND(b, n->graph->outputs, value);
+  value->uses++;
 }
 
 /* A node's operands: its inputs, and where each of its outputs belongs. */
@@ -168,8 +172,9 @@ static void wire_loop(inlay_site *site, nest *body, bool carried, wiring *w) {
     if (is_carried(site, i) != carried || body->arguments[i]->data) continue;
     (void)INLAY_APPEND(b, w->inputs, site->inputs[i]);
     add_input(b, body, body->arguments[i]);
-    if (carried && INLAY_APPEND(b, w->outputs, &site->outputs[i]))
-      add_result(b, body, body->results[i]);
+    if (!carried) continue;
+    (void)INLAY_APPEND(b, w->outputs, &site->outputs[i]);
+    add_result(b, body, body->results[i]);
   }
   for (int i = 0; i < body->cells.count; i++) {
     const inlay_cell *cell = body->cells.items[i];
@@ -177,7 +182,9 @@ static void wire_loop(inlay_site *site, nest *body, bool carried, wiring *w) {
     if (!outer || (cell->now != cell->before) != carried) continue;
     (void)INLAY_APPEND(b, w->inputs, outer->now);
     add_input(b, body, cell->before);
-    if (carried && INLAY_APPEND(b, w->outputs, &outer->now)) add_result(b, body, cell->now);
+    if (!carried) continue;
+    (void)INLAY_APPEND(b, w->outputs, &outer->now);
+    add_result(b, body, cell->now);
   }
 }
 
@@ -207,8 +214,9 @@ static void trace_loop(inlay_site *site) {
   leave(all, &body);
 
   wiring w = {0};
-  if (!inlay_ok(b) || !INLAY_APPEND(b, w.inputs, flag) || !INLAY_APPEND(b, w.outputs, &flag))
-    return;
+  (void)INLAY_APPEND(b, w.inputs, flag);
+  (void)INLAY_APPEND(b, w.outputs, &flag);
+  if (!inlay_ok(b)) return;
   wire_loop(site, &body, true, &w);
   wire_loop(site, &body, false, &w);
   add_nesting_node(b, &inlay_op_loop, (inlay_nested){{body.graph, NULL}}, &w);

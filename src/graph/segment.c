@@ -106,8 +106,8 @@ static void add_writes(inlay_tracer *t) {
     if (!(marks[i] & WRITTEN ? marks[i] & READ_LATER : marks[i] & READ_BY_SESSION && !held))
       continue;
     inlay_value *value = inlay_read_tensor(t, i);
-    if (INLAY_APPEND(b, segment->writes, crossing_of(i, value)) && !value->data)
-      inlay_add_output(b, value);
+    (void)INLAY_APPEND(b, segment->writes, crossing_of(i, value));
+    if (!value->data) inlay_add_output(b, value);
   }
   if (t->all->wanted) inlay_add_output(b, t->all->wanted);
 }
@@ -115,9 +115,9 @@ static void add_writes(inlay_tracer *t) {
 static void add_states(inlay_builder *b, const inlay_cells *cells) {
   for (int i = 0; i < cells->count && inlay_ok(b); i++) {
     const inlay_cell *cell = cells->items[i];
-    if (INLAY_APPEND(b, b->graph->states, cell->state) &&
-        INLAY_APPEND(b, b->graph->inputs, cell->before))
-      inlay_add_output(b, cell->now);
+    (void)INLAY_APPEND(b, b->graph->states, cell->state);
+    (void)INLAY_APPEND(b, b->graph->inputs, cell->before);
+    inlay_add_output(b, cell->now);
   }
 }
 

@@ -14,7 +14,8 @@ static inlay_cell *add_cell(inlay_tracing *all, inlay_state state) {
   state.bytes = inlay_bytes(value);
   if (b->folds_all) value->data = state.initial ? state.initial : inlay_scratch(b, state.bytes, 1);
   *cell = (inlay_cell){state, value, value, value, all->segment->end};
-  return inlay_ok(b) && INLAY_APPEND(b, *all->cells, cell) ? cell : NULL;
+  (void)INLAY_APPEND(b, *all->cells, cell);
+  return inlay_ok(b) ? cell : NULL;
 }
 
 inlay_cell *inlay_find_cell(inlay_tracing *all, inlay_state state) {

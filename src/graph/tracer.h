@@ -57,7 +57,8 @@ inlay_value *inlay_read_earlier(inlay_tracer *t, int index);
 INLAY_PRINTF(2, 3) void inlay_stop_segment(inlay_tracing *all, const char *format, ...);
 
 static inline void inlay_add_output(inlay_builder *b, inlay_value *value) {
-  if (inlay_ok(b) && INLAY_APPEND(b, b->graph->outputs, value)) value->uses++;
+  (void)INLAY_APPEND(b, b->graph->outputs, value);
+  value->uses++;
 }
 
 #endif

@@ -86,12 +86,12 @@ static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
 static inlay_status new_session(const inlay_model *model, const inlay_session_options *given,
                                 inlay_session **made, inlay_error *error) {
   *made = NULL;
-  if (!model) return inlay_session_refuse(NULL, error, "the model is NULL");
+  if (!model) return inlay_session_refuse(NULL, error, "the model is NULL"), INLAY_BAD_ARGUMENT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
   INLAY_TRY(inlay_read_options(&options, sizeof options, given, error));
   inlay_pool pool = {.allocator = model->pool.allocator};
   inlay_session *session = *made = INLAY_NEW(&pool, inlay_session, 1);
-  if (!session) return inlay_fail_memory(error);
+  if (!session) return inlay_fail_memory(error), INLAY_NO_MEMORY;
   *session = (inlay_session){.model = model, .pool = pool, .options = options};
   INLAY_TRY(describe_ports(session, error));
   for (int i = 0; i < session->input_count; i++) session->ports[i].form.shape = session->wanted[i];

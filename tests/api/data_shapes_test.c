@@ -103,6 +103,21 @@ TEST(shapes_that_differ_by_turn_and_by_branch) {
   for (int turns = 4; turns >= 0; turns--) expect_run(session, growing_model(turns));
 }
 
+static tensors third(tensors x, const void *context) {
+  (void)context;
+  return kept(TENSORS(slice(x.at[0], INTS(2), INTS(1))));
+}
+
+TEST(a_branch_that_is_not_taken_need_not_fit) {
+  subgraph *g = filling_model();
+  tensor *is_long = with_scalar(OP_GREATER, g->inputs[0].tensor, 2);
+  add_output(branch(is_long, third, unchanged, TENSORS(g->outputs[0].tensor), NULL).at[0], NULL);
+  inlay_session *session = start_session(open_graph(g, NULL), NULL);
+  expect_run(session, g);
+  expect_filled(session, 2);
+  assert_int_equal(inlay_tensor_count(inlay_session_output(session, 1)), 2);
+}
+
 TEST(any_allocation_of_a_run_may_fail) {
   const subgraph *g = growing_model(2);
   counting_allocator *counter = new_counting_allocator();
@@ -141,5 +156,6 @@ TEST(planning_can_wait_for_the_shapes) {
 
 TEST_MAIN(CASE(random_programs), CASE(each_run_sizes_the_outputs),
           CASE(a_bad_shape_fails_only_its_run), CASE(only_inputs_can_be_bound),
-          CASE(shapes_that_differ_by_turn_and_by_branch), CASE(any_allocation_of_a_run_may_fail),
+          CASE(shapes_that_differ_by_turn_and_by_branch),
+          CASE(a_branch_that_is_not_taken_need_not_fit), CASE(any_allocation_of_a_run_may_fail),
           CASE(planning_can_wait_for_the_shapes))
