@@ -8,7 +8,7 @@ DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure configure-tests test compare demo example-model lint format clean
+.PHONY: all configure configure-tests test compare demo example-model ops-page lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -41,6 +41,10 @@ demo: all
 example-model: configure-tests
 	@$(COMPILE) --target make_inlining
 	$(BUILD)/examples/make_inlining examples/inlining.tflite
+
+ops-page: configure-tests
+	@$(COMPILE) --target print_ops_page
+	$(BUILD)/tests/docs/print_ops_page > docs/ops.md
 
 lint:
 	bash .ci/run style tidy

@@ -20,6 +20,10 @@ static const tflite_row *const families[] = {
     inlay_tflite_shape_rows,     inlay_tflite_slice_rows,       inlay_tflite_spectrum_rows,
 };
 
+const tflite_row *inlay_tflite_family(size_t index) {
+  return index < INLAY_COUNT(families) ? families[index] : NULL;
+}
+
 typedef struct tflite_code {
   const char *name;
   const tflite_row *row, *quantized_row;

@@ -62,6 +62,9 @@ extern const tflite_row inlay_tflite_slice_rows[];
 extern const tflite_row inlay_tflite_spectrum_rows[];
 extern const tflite_row inlay_tflite_table_rows[];
 
+/* Each of those lists in turn, and then NULL. */
+const tflite_row *inlay_tflite_family(size_t index);
+
 /* The name of a builtin code, or NULL if it is newer than this reader. */
 const char *inlay_tflite_builtin_name(int code);
 
