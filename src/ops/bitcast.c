@@ -28,11 +28,9 @@ inlay_value *inlay_bitcast(inlay_builder *b, inlay_value *x, inlay_type type) {
   if (x->form.type == type) return x;
   inlay_form form = {.type = type, .shape = x->form.shape};
   int64_t from = (int64_t)inlay_type_size(x->form.type), to = (int64_t)inlay_type_size(type);
-  if (!inlay_expect_shape(
-          b, from && to && (from >= to || (inlay_rank(x) && inlay_dim(x, -1) == to / from)),
-          "%s does not fill whole elements of %s", inlay_form_text(&x->form).text,
-          inlay_type_name(type)))
-    return &b->failed;
+  if (!from || !to || (from < to && !(inlay_rank(x) && inlay_dim(x, -1) == to / from)))
+    return inlay_refuse(b, INLAY_BAD_SHAPE, "%s does not fill whole elements of %s",
+                        inlay_form_text(&x->form).text, inlay_type_name(type));
   if (from > to) inlay_add_axis(b, &form.shape, form.shape.rank, from / to);
   if (from < to) form.shape.rank--;
   return inlay_reinterpret(b, x, form);

@@ -15,7 +15,7 @@ KERNEL_OUTLINE void bilinear_stretch(const bilinear_params *p, const resize_taps
   for (; t < end; t++, line += channels) {
     const resize_taps at = *t;
     for (ptrdiff_t c = 0; c < channels; c += LANES) {
-      const ptrdiff_t left = length - at.high - c;
+      const ptrdiff_t left = larger(length - at.high - c, 0);
       vf_store(line + c, bilinear_mix(vf_load_up_to(row + at.low + c, left),
                                       vf_load_up_to(row + at.high + c, left), at.share));
     }
