@@ -107,6 +107,8 @@ static inlay_value *filter_by_phase(inlay_builder *b, const inlay_quantized_prod
   inlay_padding padding = {{0}, {0}};
   for (int axis = 0; axis < 2; axis++)
     padding.after[axis + 1] = plain[axis].taps * axes[axis].stride - axes[axis].taps;
+  if (!inlay_type_is_narrow(q->weights->form.type))
+    inlay_expect_type(b, q->weights, INLAY_INT8, "filter");
   inlay_value *zero = inlay_number(b, q->weights->form.type, (float)inlay_weights_zero(q));
   inlay_value *filter = inlay_pad(b, q->weights, zero, padding);
   if (!inlay_ok(b)) return filter;

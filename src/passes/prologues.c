@@ -1,4 +1,5 @@
 /* An op takes over the padding, scaling or rearranging that was done to its input. */
+#include "ops/integer_conv.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"
@@ -6,9 +7,17 @@
 #include "ops/window.h"
 #include "passes/passes.h"
 
+/* Whether `filler` is what the node would pad with. */
+static bool is_own_padding(const inlay_node *node, const inlay_value *filler) {
+  if (!filler->data) return false;
+  if (node->op != &inlay_op_integer_conv) return *(const float *)filler->data == 0;
+  return *(const uint8_t *)filler->data ==
+         (uint8_t)((const inlay_integer_conv_attrs *)node->attrs)->x_zero;
+}
+
 static inlay_value *fuse_padding(inlay_builder *b, const inlay_node *node) {
   const inlay_node *pad = inlay_producer_if(node->inputs[0], &inlay_op_pad);
-  if (!pad || !pad->inputs[1]->data || *(const float *)pad->inputs[1]->data != 0) return NULL;
+  if (!pad || !is_own_padding(node, pad->inputs[1])) return NULL;
   const inlay_padding *padding = pad->attrs;
   inlay_node_copy copy;
   if (padding->before[0] || padding->after[0] || padding->before[3] || padding->after[3] ||
@@ -103,7 +112,10 @@ static inlay_value *fuse_permutation(inlay_builder *b, const inlay_node *node) {
   return inlay_add_copy(b, &copy);
 }
 
-const inlay_rule inlay_prologue_rules[] = {
-    {&inlay_op_conv, fuse_padding},          {&inlay_op_depthwise, fuse_padding},
-    {&inlay_op_softmax, fuse_softmax_scale}, {&inlay_op_matmul, fuse_transpose},
-    {&inlay_op_matmul, fuse_permutation},    {0}};
+const inlay_rule inlay_prologue_rules[] = {{&inlay_op_conv, fuse_padding},
+                                           {&inlay_op_depthwise, fuse_padding},
+                                           {&inlay_op_integer_conv, fuse_padding},
+                                           {&inlay_op_softmax, fuse_softmax_scale},
+                                           {&inlay_op_matmul, fuse_transpose},
+                                           {&inlay_op_matmul, fuse_permutation},
+                                           {0}};

@@ -270,6 +270,22 @@ TEST(transposed_convolutions) {
   }
 }
 
+TEST(padding_joins_the_convolution) {
+  for (int filler = 0; filler < 2; filler++) {
+    subgraph *g = new_graph();
+    tensor *x = steps_input(g, schemes, SHAPE(1, 6, 6, 5), 1),
+           *value = add_scalar(g, INLAY_FLOAT64, filler);
+    product p = {.x = pad(x, INTS(0, 1, 0, 0), INTS(0, 2, 1, 0), value),
+                 .weights = steps_weights(g, schemes, SHAPE(4, 3, 3, 5), true)};
+    p.y = conv(p.x, p.weights, NULL, (window){PAD_VALID, .stride = {2, 2}});
+    encode(p, schemes);
+    declare(x, INLAY_INT8, schemes->x_zero, 0, 1, p.x->quantization.scales);
+    declare(value, INLAY_INT8, schemes->x_zero, 0, 1, p.x->quantization.scales);
+    int steps = CHECK(p.y, EXACT, "padded with %d", filler).step_count;
+    EXPECT((steps == 1) == (filler == 0), "padded with %d, it takes %d steps", filler, steps);
+  }
+}
+
 /* With these weights, or else random ones. */
 static product small_layer(const scheme *s, const double *weights) {
   subgraph *g = new_graph();
@@ -306,4 +322,5 @@ TEST(faulty_quantization) {
 }
 
 TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(dense_layers), CASE(batch_matmuls),
-          CASE(transposed_convolutions), CASE(int4_weights), CASE(faulty_quantization))
+          CASE(transposed_convolutions), CASE(padding_joins_the_convolution), CASE(int4_weights),
+          CASE(faulty_quantization))

@@ -7,7 +7,7 @@
 #define HAS_BYTE_DOTS 0
 #define HAS_BYTE_STORES 0
 #define WORD_TILE_VECTORS 2
-#define WORD_TILE_ROWS(vectors) ((vectors) == 1 ? 8 : 4)
+#define WORD_TILE_ROWS(vectors) ((vectors) == 1 ? 8 : 6)
 
 KERNEL_INLINE vi vw_load(const void *p) { return _mm256_loadu_si256((const vi *)p); }
 KERNEL_INLINE void vw_store(void *p, vi a) { _mm256_storeu_si256((vi *)p, a); }

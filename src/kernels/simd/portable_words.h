@@ -38,18 +38,20 @@ KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
   EACH_LANE(vi, sum.at[i] + (uint32_t)products[2 * i] + (uint32_t)products[2 * i + 1]);
 }
 
-KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {
-  uint8_t in[4][4 * LANES], zipped[16 * LANES];
-  vw_store(in[0], a), vw_store(in[1], b), vw_store(in[2], c), vw_store(in[3], d);
-  for (int i = 0; i < 4 * LANES; i++) {
-    const int word = i % 16 / 4 * LANES + i / 16 * 4 + i % 4;
-    UNROLL for (int j = 0; j < 4; j++) zipped[4 * word + j] = in[j][i];
-  }
-  memcpy(out, zipped, sizeof zipped);
+KERNEL_INLINE void vw_zip_pairs(vi a, vi b, vi *out) {
+  uint8_t low[4 * LANES], high[4 * LANES];
+  uint32_t words[4 * LANES];
+  vw_store(low, a), vw_store(high, b);
+  for (int i = 0; i < 4 * LANES; i++) words[i] = low[i] | (uint32_t)high[i] << 16;
+  UNROLL for (ptrdiff_t block = 0; block < LANES; block++)
+      memcpy(out[block % 4].at + block / 4 * 4, words + 4 * block, 16);
 }
 
-KERNEL_INLINE void vw_zip_pairs(vi a, vi b, vi *out) {
-  vw_zip(a, vi_splat(0), b, vi_splat(0), out);
+KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {
+  vi odd[4];
+  vw_zip_pairs(a, c, out);
+  vw_zip_pairs(b, d, odd);
+  for (int j = 0; j < 4; j++) out[j] = vi_add(out[j], vi_shift_left(odd[j], 8));
 }
 
 KERNEL_INLINE vi vw_multiply(vi a, vi b) { EACH_LANE(vi, a.at[i] * b.at[i]); }
