@@ -44,7 +44,7 @@ static inlay_value *curve_of(inlay_builder *b, float (*function)(float), inlay_e
   float first = real_of(from, INT16_MIN), last = real_of(from, INT16_MAX);
   float step = (last - first) / LAST;
   float gain = 65536 / (real_of(to, INT16_MAX) - real_of(to, INT16_MIN));
-  inlay_encoding whole = inlay_make_encoding(INLAY_INT16, 1, 0);
+  inlay_encoding whole = inlay_make_encoding(INLAY_INT16, 1, to.zero_point);
   int16_t curve[FIXED_CURVE_POINTS];
   for (int i = 0; i < LAST; i++) {
     float x = first + (float)i * step, here = roundf(function(x) * gain);

@@ -16,6 +16,10 @@ inlay_encoding inlay_make_encoding(inlay_type type, float scale, int32_t zero_po
   return (inlay_encoding){type, scale, zero_point, type == INLAY_UINT8 ? 0 : -high - 1, high};
 }
 
+bool inlay_is_int16_fraction(inlay_encoding e) {
+  return e.type == INLAY_INT16 && fabsf(e.scale * 32768 - 1) < 1e-3f && !e.zero_point;
+}
+
 static bool expect_quantized(inlay_builder *b, const inlay_tensor *tensor) {
   inlay_type type = tensor->form.type;
   if (!tensor->quantization || (!inlay_type_is_narrow(type) && type != INLAY_INT32))

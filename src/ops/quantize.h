@@ -19,6 +19,9 @@ bool inlay_type_is_narrow(inlay_type type);
 /* The whole range of a narrow type, or else of int32. */
 inlay_encoding inlay_make_encoding(inlay_type type, float scale, int32_t zero_point);
 
+/* int16 that spans [-1, 1), which is what fixed-point functions give. */
+bool inlay_is_int16_fraction(inlay_encoding encoding);
+
 /* Fails the builder unless the tensor is narrow or int32, with one sound scale and zero point. */
 inlay_encoding inlay_encoding_of(inlay_builder *b, const inlay_tensor *tensor);
 

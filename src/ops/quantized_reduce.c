@@ -139,6 +139,10 @@ inlay_value *inlay_quantized_softmax(inlay_builder *b, inlay_encoded x, float be
       (type == INLAY_INT16 && (logarithm || to.type != type)))
     return inlay_refuse(b, INLAY_UNSUPPORTED, "it cannot take %s to %s; dequantize its input",
                         inlay_type_name(type), inlay_type_name(to.type));
+  if (type == INLAY_INT16 && !inlay_is_int16_fraction(to))
+    return inlay_refuse(
+        b, INLAY_UNSUPPORTED,
+        "its result must have scale 1/32768 and zero point 0; convert the model again");
   if (!isfinite(step) || step < 0)
     return inlay_refuse(b, INLAY_UNSUPPORTED, "its beta cannot be %g; dequantize its input",
                         (double)beta);

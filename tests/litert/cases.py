@@ -70,6 +70,8 @@ def squashing(d, name):
 def arithmetic(d, name):
     type = d.type("int32", "int64")
     inputs, activation = operands(d, type, 1 if name == "DIV" else -4), d.choice((0, 0, 1, 2, 3))
+    if name == "DIV" and type in NARROW:  # LiteRT saturates a quotient that is near zero.
+        inputs[0] = d.tensor(type, inputs[0].values.shape, 1)
     return Op(name, inputs, d.result(type, -8, 8), name.title(), fusedActivationFunction=activation)
 
 

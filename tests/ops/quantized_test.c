@@ -6,7 +6,7 @@
 
 static const inlay_type types[] = {INLAY_INT8, INLAY_UINT8, INLAY_INT16};
 #define FOR_EACH_TYPE(type) \
-  for (const inlay_type *type = types; type < types + COUNT(types); type++)
+  for (const inlay_type *(type) = types; (type) < types + COUNT(types); (type)++)
 
 /* In steps. TensorFlow Lite's fixed point rounds twice, which can cost up to half a step more. */
 static const double nearest = 0.52, twice_rounded = 1.001;
@@ -337,6 +337,9 @@ TEST(unsound_encodings_are_refused) {
   tensor *x = scaled(input_of(new_graph(), INLAY_INT8, SHAPE(3), NULL), 1, 0);
   add_output(binary(OP_MUL, x, x), NULL);
   expect_refusal(x->graph, INLAY_UNSUPPORTED, "with no scale");
+  x = scaled(input_of(new_graph(), INLAY_INT16, SHAPE(3), NULL), 1, 0);
+  add_output(scaled(softmax(x, 1), 0.001, 0), NULL);
+  expect_refusal(x->graph, INLAY_UNSUPPORTED, "1/32768");
 }
 
 /* The sanitizers watch these. Zero stays zero whatever the ratio. */

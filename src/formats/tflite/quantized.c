@@ -123,8 +123,8 @@ static inlay_value *function(const tflite_op *op) {
   int which = op->variant == FN_GELU && fb_bool(op->options, 0) ? FN_GELU_TANH : op->variant;
   inlay_encoded x = input(op, 0);
   inlay_encoding to = output(op);
-  if ((which == FN_LOGISTIC || which == FN_TANH) && to.type == INLAY_INT16 &&
-      fabsf(to.scale * 32768 - 1) < 1e-3f && !x.encoding.zero_point && !to.zero_point)
+  if ((which == FN_LOGISTIC || which == FN_TANH) && inlay_is_int16_fraction(to) &&
+      !x.encoding.zero_point)
     return inlay_squash(op->b, x, which == FN_TANH);
   return inlay_look_up(op->b, x.value, inlay_tabulate(op->b, functions[which], x.encoding, to));
 }

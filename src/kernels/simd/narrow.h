@@ -80,9 +80,13 @@ KERNEL_INLINE vi narrow_load(int type, const void *data, ptrdiff_t at, ptrdiff_t
 
 KERNEL_INLINE void narrow_store(int type, void *data, ptrdiff_t at, vi a, ptrdiff_t n) {
   char *p = (char *)data + at * narrow_bytes(type);
-  int16_t part[LANES];
-  narrow_store_whole(type, n >= LANES ? p : (char *)part, a);
-  for (ptrdiff_t i = 0; n < LANES && i < n * narrow_bytes(type); i++) p[i] = ((char *)part)[i];
+  if (n >= LANES) {
+    narrow_store_whole(type, p, a);
+    return;
+  }
+  int16_t part[LANES] = {0};
+  narrow_store_whole(type, (char *)part, a);
+  memcpy(p, part, (size_t)(n * narrow_bytes(type)));
 }
 
 /* Writes floats that hold whole numbers, and that fill whole vectors. A bool is written as uint8.
