@@ -52,8 +52,12 @@ char *position_text(array_shape shape, size_t index) {
 }
 
 array array_create(inlay_type type, array_shape shape) {
-  array values = {type, shape, .string_bytes = 1};
-  values.data = allocate(shape_count(shape), array_item_bytes(&values));
+  return array_like(&(array){type, shape, .string_bytes = 1});
+}
+
+array array_like(const array *other) {
+  array values = *other;
+  values.data = allocate(shape_count(values.shape), array_item_bytes(&values));
   return values;
 }
 

@@ -38,6 +38,8 @@ char *position_text(array_shape shape, size_t index);
 
 /* Filled with zeros. */
 array array_create(inlay_type type, array_shape shape);
+array array_like(const array *other);
+
 size_t array_item_bytes(const array *values);
 size_t array_bytes(const array *values);
 number array_get(const array *values, size_t index);

@@ -107,9 +107,8 @@ static void swap_bytes(array *values, encoding stored) {
 }
 
 static array to_row_major(const array *columns) {
-  array rows = *columns;
+  array rows = array_like(columns);
   size_t size = array_item_bytes(&rows), count = shape_count(rows.shape);
-  rows.data = allocate(count, size);
   for (size_t from = 0; from < count; from++) {
     size_t to = 0, rest = from;
     for (int axis = 0; axis < rows.shape.rank; axis++) {

@@ -5,6 +5,8 @@
 #include "kernels/fixed_point.h"
 #include "kernels/recurrence.h"
 
+enum { GATE_FRACTION = 12 }; /* Bits, as a gate meets its activation. */
+
 /* The first three take a sum to the gate's scale, and `norm` takes a normalized gate to 2^-12. */
 typedef struct {
   fixed_factor from_input, from_output, peephole, norm;
@@ -45,5 +47,14 @@ KERNEL_INLINE ptrdiff_t pair_panel_bytes(ptrdiff_t depth) {
 KERNEL_INLINE ptrdiff_t integer_lstm_width(const integer_lstm_params *p) {
   return larger((ptrdiff_t)p->gates * p->cells, p->outputs) + PAIR_COLUMNS;
 }
+
+/* One step of the basic LSTM. Buffers: int16 gates in this order, int16 cells; the output as uint8
+ * in 128ths about 128, and the next cells. An item is a row of the batch. */
+enum { BASIC_INPUT_GATE, BASIC_UPDATE_GATE, BASIC_FORGET_GATE, BASIC_OUTPUT_GATE };
+typedef struct {
+  int32_t cells;
+} byte_cell_params;
+DECLARE_KERNEL(byte_cell);
+enum { BYTE_CELL_FRACTION = 11 };
 
 #endif

@@ -10,15 +10,16 @@ typedef struct {
 } key_layout;
 
 /* Negative, zero or positive. A shorter string comes first. */
-KERNEL_INLINE int key_order(const char *a, key_layout a_layout, const char *b, ptrdiff_t b_width) {
+KERNEL_INLINE int key_order(const void *a, key_layout a_layout, const void *b, ptrdiff_t b_width) {
   int64_t x, y;
   if (a_layout.is_text) {
-    x = text_length(a, a_layout.width), y = text_length(b, b_width);
-    if (x == y) return memcmp(a + TEXT_HEADER, b + TEXT_HEADER, (size_t)x);
+    x = text_length((const char *)a, a_layout.width), y = text_length((const char *)b, b_width);
+    if (x == y)
+      return memcmp((const char *)a + TEXT_HEADER, (const char *)b + TEXT_HEADER, (size_t)x);
   } else if (a_layout.width == 4) {
-    x = *(const int32_t *)(const void *)a, y = *(const int32_t *)(const void *)b;
+    x = *(const int32_t *)a, y = *(const int32_t *)b;
   } else {
-    x = *(const int64_t *)(const void *)a, y = *(const int64_t *)(const void *)b;
+    x = *(const int64_t *)a, y = *(const int64_t *)b;
   }
   return (x > y) - (x < y);
 }

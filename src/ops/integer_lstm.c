@@ -52,3 +52,29 @@ inlay_recurrence inlay_integer_lstm(inlay_builder *b, int gates, const lstm_scal
   integer_lstm_attrs attrs = {{.kind = CELL_LSTM, .gates = gates}, *scaling};
   return inlay_add_recurrence(b, &integer_lstm_op, &attrs.cell, sizeof attrs, inputs);
 }
+
+static void byte_cell_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
+  const inlay_value *gates = node->inputs[0], *cells = node->inputs[1];
+  inlay_expect_type(b, gates, INLAY_INT16, "gate");
+  inlay_expect_type(b, cells, INLAY_INT16, "cell state");
+  inlay_expect_rank(b, cells, 2, "cell state");
+  inlay_expect_shape(b, inlay_count(gates) == LSTM_GATES * inlay_count(cells),
+                     "its gates do not fit its cells");
+  outputs[0] = outputs[1] = cells->form;
+  outputs[0].type = INLAY_UINT8;
+}
+
+static void byte_cell_lower(inlay_planner *planner, const inlay_node *node) {
+  byte_cell_params p = {inlay_dim(node->inputs[1], 1)};
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_byte_cell, &p, .items = inlay_dim(node->inputs[1], 0)});
+}
+
+static const inlay_op byte_cell_op = {
+    .name = "byte_cell", .infer = byte_cell_infer, .lower = byte_cell_lower};
+
+void inlay_byte_cell(inlay_builder *b, inlay_value *gates, inlay_value *cells,
+                     inlay_value **results) {
+  inlay_add_node(b, &byte_cell_op, (inlay_value *[]){gates, cells}, 2, NULL, 0, results, 2);
+}

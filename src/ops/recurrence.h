@@ -22,6 +22,10 @@ inlay_recurrence inlay_recur(inlay_builder *b, cell_settings cell, inlay_value *
 inlay_recurrence inlay_integer_lstm(inlay_builder *b, int gates, const lstm_scaling *scaling,
                                     inlay_value *const *inputs);
 
+/* What the byte_cell kernel makes of `gates` and `cells`: the output, and then the next cells. */
+void inlay_byte_cell(inlay_builder *b, inlay_value *gates, inlay_value *cells,
+                     inlay_value **results);
+
 /* For the ops themselves, whose attributes start with their cell_settings. */
 
 /* `types` has one for each input, or is NULL for floats. */

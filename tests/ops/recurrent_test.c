@@ -99,7 +99,7 @@ static cell add_cell(subgraph *g, const recipe *r) {
     if (r->peepholes && gate != UPDATE) c.peepholes[gate] = add_weights(g, SHAPE(n), 1);
     if (r->norm) c.norm[gate] = add_weights(g, SHAPE(n), 1);
   }
-  if (r->lstm) c.cells = add_state(g, SHAPE(r->batch, n));
+  c.cells = add_state(g, SHAPE(r->batch, n));
   if (r->projected) c.projection = add_weights(g, SHAPE(outputs, n), 2 / sqrt(n));
   if (r->projected % 2) c.projection_bias = add_weights(g, SHAPE(outputs), 0.3);
   if (r->arithmetic != FLOATS) quantize_cell(r, &c);
@@ -201,7 +201,7 @@ static void advance(const network *n) {
       int b = i % r->batch, t = way ? r->steps - 1 - i / r->batch : i / r->batch;
       int at = r->time_major ? t * r->batch + b : b * r->steps + t;
       row now = {x->values + at * r->depth, n->aux ? n->aux->values + at * r->depth : NULL,
-                 c->output->values + b * outputs, r->lstm ? c->cells->values + b * r->cells : NULL};
+                 c->output->values + b * outputs, c->cells->values + b * r->cells};
       (r->lstm ? step_lstm : step_rnn)(r, c, now);
       memcpy(y + at * outputs * (1 + r->merged), now.output, outputs * sizeof *y);
     }
@@ -403,10 +403,16 @@ TEST(faulty_cells_are_refused) {
   }
 }
 
+static void store_as(tensor *t, inlay_type type, float scale, int32_t zero) {
+  FOR_EACH_ELEMENT (i, t) t->values[i] = round(t->values[i] / scale) + zero;
+  encode(t, type, scale, zero);
+}
+
 TEST(basic_lstm) {
   enum { BATCH = 2, CELLS = 7 };
   subgraph *g = new_graph();
-  tensor *x = floats(g, SHAPE(BATCH, 3)), *output = floats(g, SHAPE(BATCH, CELLS)),
+  tensor *x = randomize(floats(g, SHAPE(BATCH, 3)), -0.9, 0.9),
+         *output = randomize(floats(g, SHAPE(BATCH, CELLS)), -0.9, 0.9),
          *cells = floats(g, SHAPE(BATCH, CELLS));
   tensor *weights = add_weights(g, SHAPE(4 * CELLS, 3 + CELLS), 1),
          *bias = add_weights(g, SHAPE(4 * CELLS), 1);
@@ -421,6 +427,25 @@ TEST(basic_lstm) {
   option_byte(add_op(OP_LSTM, TENSORS(x, output, weights, bias, cells), results), 3, 1);
   for (int i = 0; i < results.count; i++) add_output(results.at[i], NULL);
   check_graph(g, LONG_SUMS, "the basic kernel");
+
+  store_as(x, INLAY_UINT8, 0x1p-7F, 128);
+  store_as(output, INLAY_UINT8, 0x1p-7F, 128);
+  store_as(weights, INLAY_UINT8, 0.01F, 120);
+  store_as(bias, INLAY_INT32, 0.01F / 128, 0);
+  store_as(cells, INLAY_INT16, 0x1p-11F, 0);
+  store_as(shown, INLAY_UINT8, 0x1p-7F, 128);
+  store_as(next, INLAY_INT16, 0x1p-11F, 0);
+  store_as(joined, INLAY_UINT8, 0x1p-7F, 128);
+  store_as(sums, INLAY_INT16, 0x1p-12F, 0);
+  inlay_session *session = start_session(open_graph(g, NULL), NULL);
+  feed_samples(session, g);
+  run(session);
+  FOR_EACH_ELEMENT (i, shown) {
+    EXPECT(fabs(load_element(INLAY_UINT8, output_data(session, 0), i) - shown->values[i]) <= 2,
+           "output %d in bytes", i);
+    EXPECT(fabs(load_element(INLAY_INT16, output_data(session, 1), i) - next->values[i]) <= 32,
+           "cell %d in bytes", i);
+  }
 }
 
 TEST(svdf_remembers_its_features) {

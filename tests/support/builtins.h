@@ -53,6 +53,7 @@
   X(GELU, 150, 116)                       \
   X(GREATER, 61, 0)                       \
   X(GREATER_EQUAL, 62, 0)                 \
+  X(GRU, -5, 251)                         \
   X(HARD_SWISH, 117, 0)                   \
   X(HASHTABLE, 136, 107)                  \
   X(HASHTABLE_FIND, 137, 0)               \
@@ -61,6 +62,7 @@
   X(HASHTABLE_SIZE, 139, 0)               \
   X(IF, 118, 92)                          \
   X(IMAG, 133, 0)                         \
+  X(INSTANCE_NORM, -2, 254)               \
   X(L2_NORMALIZATION, 11, 12)             \
   X(L2_POOL_2D, 12, 5)                    \
   X(LEAKY_RELU, 98, 75)                   \

@@ -2,8 +2,6 @@
 #include "formats/tflite/lstm.h"
 
 #include "ops/map.h"
-#include "ops/movement.h"
-#include "ops/product.h"
 
 static int if_present(const tflite_op *op, int index) {
   return inlay_optional_input(op->site, index) ? index : 0;
@@ -84,52 +82,6 @@ static inlay_value *run_lstm(const tflite_pass *pass) {
   return result.sequence;
 }
 
-/* The basic kernel has one matrix, and gives its working values as outputs too. */
-enum { BASIC_INPUT, BASIC_LAST_OUTPUT, BASIC_WEIGHTS, BASIC_BIAS, BASIC_LAST_CELLS };
-enum { BASIC_OUTPUT, BASIC_CELLS, BASIC_JOINED, BASIC_SUMS, BASIC_OUTPUTS };
-
-static void float_basic_lstm(const tflite_op *op, inlay_value **results) {
-  enum { INPUT, UPDATE, FORGET, OUTPUT };
-  inlay_builder *b = op->b;
-  int64_t n = inlay_dim(op->in[BASIC_LAST_CELLS], 1);
-  inlay_value *gates[LSTM_GATES];
-  results[BASIC_SUMS] = inlay_matmul(b, results[BASIC_JOINED], op->in[BASIC_WEIGHTS],
-                                     op->in[BASIC_BIAS], false, true);
-  for (int i = 0; i < LSTM_GATES; i++)
-    gates[i] = inlay_unary(b, i == UPDATE ? FN_TANH : FN_LOGISTIC,
-                           inlay_slice(b, results[BASIC_SUMS], 1, i * n, n));
-  inlay_value *kept = inlay_binary(b, FN_MUL, gates[FORGET], op->in[BASIC_LAST_CELLS]);
-  results[BASIC_CELLS] =
-      inlay_binary(b, FN_ADD, inlay_binary(b, FN_MUL, gates[INPUT], gates[UPDATE]), kept);
-  results[BASIC_OUTPUT] =
-      inlay_binary(b, FN_MUL, gates[OUTPUT], inlay_unary(b, FN_TANH, results[BASIC_CELLS]));
-}
-
-static inlay_value *basic_lstm(const tflite_op *op) {
-  inlay_builder *b = op->b;
-  inlay_value **results = op->site->outputs;
-  if (op->site->output_count != BASIC_OUTPUTS)
-    return inlay_refuse(b, INLAY_BAD_MODEL,
-                        "the basic kernel needs %d outputs; convert the model again",
-                        BASIC_OUTPUTS);
-  for (int i = 0; i <= BASIC_LAST_CELLS; i++) inlay_tflite_operand(op, i, i == BASIC_BIAS ? 1 : 2);
-  if (!inlay_ok(b)) return &b->failed;
-  const inlay_shape *state = &op->in[BASIC_LAST_CELLS]->form.shape;
-  if (!inlay_expect_shape(b,
-                          inlay_shape_equal(state, &op->in[BASIC_LAST_OUTPUT]->form.shape) &&
-                              inlay_dim(op->in[BASIC_WEIGHTS], 0) == LSTM_GATES * state->dim[1],
-                          "its weights do not fit its states"))
-    return &b->failed;
-  results[BASIC_JOINED] = inlay_concat(b, op->in, 2, 1);
-  float_basic_lstm(op, results);
-  /* Otherwise the host carries the state. */
-  if (inlay_declared_input(op->site, BASIC_LAST_OUTPUT)->is_variable)
-    inlay_update_input(op->site, BASIC_LAST_OUTPUT, results[BASIC_OUTPUT]);
-  if (inlay_declared_input(op->site, BASIC_LAST_CELLS)->is_variable)
-    inlay_update_input(op->site, BASIC_LAST_CELLS, results[BASIC_CELLS]);
-  return results[BASIC_OUTPUT];
-}
-
 enum { ONE_STEP, SEQUENCE, BIDIRECTIONAL };
 
 static inlay_value *lstm(const tflite_op *op) {
@@ -139,7 +91,8 @@ static inlay_value *lstm(const tflite_op *op) {
       [SEQUENCE] = {run_lstm, 0, 4, 3, NO_SLOT, .marker = 1, .directions = {{1, 18, 0, 20}}},
       [BIDIRECTIONAL] = {run_lstm, 0, 5, 4, 3, .time_major_by_default = true, .aux_input = 39,
                          .marker = 1, .directions = {{1, 35, 40, 0}, {18, 37, 44, 0}}}};
-  if (op->variant == ONE_STEP && fb_byte(op->options, KERNEL_TYPE)) return basic_lstm(op);
+  if (op->variant == ONE_STEP && fb_byte(op->options, KERNEL_TYPE))
+    return inlay_tflite_basic_lstm(op);
   return inlay_tflite_recur(op, &layouts[op->variant]);
 }
 

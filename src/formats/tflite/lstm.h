@@ -1,4 +1,4 @@
-/* Where an LSTM builtin keeps its operands. */
+/* What the files of the LSTM builtins share. */
 #ifndef INLAY_FORMATS_TFLITE_LSTM_H
 #define INLAY_FORMATS_TFLITE_LSTM_H
 
@@ -20,5 +20,7 @@ static inline int tflite_gate_place(int gate) { return (gate + 1) % LSTM_GATES; 
 
 lstm_scaling inlay_tflite_lstm_scaling(const tflite_op *op, const tflite_lstm *at,
                                        const cell_settings *cell);
+
+inlay_value *inlay_tflite_basic_lstm(const tflite_op *op);
 
 #endif

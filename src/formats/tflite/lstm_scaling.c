@@ -19,7 +19,7 @@ static float scale_of(const tflite_op *op, int input) {
 }
 
 static int cell_fraction(const tflite_op *op, const tflite_lstm *at) {
-  double bits = -log2(scale_of(op, at->cell_state));
+  double bits = -log2((double)scale_of(op, at->cell_state));
   if (fabs(bits - round(bits)) < 1e-3 && bits > 8.5 && bits < 15.5) return (int)round(bits);
   inlay_refuse(
       op->b, INLAY_BAD_MODEL,

@@ -3,7 +3,7 @@
 #include "kernels/q15.h"
 #include "kernels/simd/words.h"
 
-enum { GATE_FRACTION = 12, NORM_FRACTION = 10 };
+enum { NORM_FRACTION = 10 };
 
 /* Writes whole panels of `sums`, and reads `x` up to an even depth. */
 KERNEL_OUTLINE void pair_product(const int8_t *packed, const int16_t *x, ptrdiff_t depth,
