@@ -195,7 +195,7 @@ static void advance(const network *n) {
   int outputs = outputs_of(r);
   for (int way = 0; way <= (r->layout == BOTH_WAYS); way++) {
     const cell *c = &n->cells[way];
-    const tensor *x = way && r->aux == BACKWARD_AUX ? n->aux : n->x;
+    const tensor *x = way && n->aux && r->aux == BACKWARD_AUX ? n->aux : n->x;
     double *y = r->merged ? n->y[0]->values + way * outputs : n->y[way]->values;
     for (int i = 0; i < r->steps * r->batch; i++) {
       int b = i % r->batch, t = way ? r->steps - 1 - i / r->batch : i / r->batch;
