@@ -80,6 +80,8 @@ class Op:
         model.operatorCodes = [
             table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127))
         ]
+        if self.name == "BROADCAST_TO":  # It alone has no version 1.
+            model.operatorCodes[0].version = 2
         for t in tensors:
             data = np.frombuffer(t.values.tobytes(), np.uint8) if t.constant else None
             model.buffers.append(table("Buffer", data=data))
