@@ -196,9 +196,10 @@ static inlay_place pack_filter(lowering *l) {
 static void integer_conv_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_value *x = node->inputs[CONV_X], *result = node->outputs[0];
   if (!inlay_count(result)) return;
-  lowering l = {
-      planner, node, node->attrs, inlay_plan_target(planner),
-      .p = {inlay_window_axis(node, 0), inlay_window_axis(node, 1), .channels = inlay_dim(x, 3)}};
+  lowering l = {planner, node, node->attrs, inlay_plan_target(planner),
+                .p = {.y = inlay_window_axis(node, 0),
+                      .x = inlay_window_axis(node, 1),
+                      .channels = inlay_dim(x, 3)}};
   l.pack.lanes = l.target.lanes;
   choose_signs(&l);
   choose_result(&l);

@@ -28,7 +28,7 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
 void inlay_instance_free(inlay_instance *instance);
 
 /* Makes `data`, or the arena if it is NULL, the storage of a port. Returns the storage. */
-void *inlay_instance_bind(inlay_instance *instance, int port, void *data);
+void *inlay_instance_bind(inlay_instance *instance, int index, void *data);
 
 /* Returns a kernel's fault and sets `*failed_step`, or returns 0. With `seconds`, times steps. */
 int inlay_instance_run(const inlay_instance *instance, double *seconds, int *failed_step);

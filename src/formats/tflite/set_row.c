@@ -50,7 +50,7 @@ static int leading_scalar(const wiring *w, int list, int32_t rest) {
 
 static bool is_successor(const wiring *w, int next, int index) {
   const inlay_instruction *add = next < 0 ? NULL : written_by(w, next, "ADD");
-  return is_plain(add, 2, 0) && add->info.inputs[0] == index &&
+  return add && is_plain(add, 2, 0) && add->info.inputs[0] == index &&
          is_filled_with(w, add->info.inputs[1], 1);
 }
 

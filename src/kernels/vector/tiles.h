@@ -97,11 +97,13 @@ KERNEL_INLINE void tiles_of_shape(tile_shape t, const product_layout *g, const p
 KERNEL_INLINE void tiles_of_width(int rows, int vectors, const product_layout *g,
                                   const panel_cursor *at, ptrdiff_t row, ptrdiff_t end_row) {
   if (vectors > TILE_VECTORS || rows > TILE_ROWS(vectors)) return;
-  const tile_shape whole = {rows, vectors, 0}, half = {rows, vectors, 1};
-  if (TILE_HAS_HALF(rows) && at->columns <= (vectors - 1) * LANES + HALF_LANES)
-    tiles_of_shape(half, g, at, row, end_row);
-  else
-    tiles_of_shape(whole, g, at, row, end_row);
+  tile_shape t = {rows, vectors, 0};
+  if (TILE_HAS_HALF(rows) && at->columns <= (vectors - 1) * LANES + HALF_LANES) {
+    t.half = 1;
+    tiles_of_shape(t, g, at, row, end_row);
+  } else {
+    tiles_of_shape(t, g, at, row, end_row);
+  }
 }
 
 /* clang-format off */
