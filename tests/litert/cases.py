@@ -75,7 +75,14 @@ def arithmetic(d, name):
     return Op(name, inputs, d.result(type, -8, 8), name.title(), fusedActivationFunction=activation)
 
 
-@makes("FLOOR_DIV FLOOR_MOD ATAN2")
+@makes("ATAN2")
+def angle(d, name):
+    """LiteRT neither broadcasts these nor checks their shapes."""
+    shape = d.shape(0)
+    return Op(name, [d.tensor("float32", shape) for _ in range(2)], Tensor("float32"))
+
+
+@makes("FLOOR_DIV FLOOR_MOD")
 def division(d, name):
     type = d.choice(("float32", "int32"))
     return Op(name, operands(d, type, 1), Tensor(type))
