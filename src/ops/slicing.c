@@ -9,7 +9,10 @@ static int64_t bound(int64_t position, int64_t size, int64_t step) {
 
 static void narrow(inlay_builder *b, inlay_view *view, int axis, const inlay_slicing *s, int i) {
   int64_t size = view->shape.dim[axis], step = s->step[i];
-  if (!inlay_expect_shape(b, step != 0, "the stride of axis %d is zero", axis)) return;
+  if (!step) {
+    inlay_refuse(b, INLAY_BAD_SHAPE, "the stride of axis %d is zero", axis);
+    return;
+  }
   if (s->shrink_mask >> i & 1) {
     int64_t position = s->begin_mask >> i & 1 ? 0 : s->begin[i];
     inlay_narrow_view(b, view, axis, position < 0 ? position + size : position, 1, 1);
