@@ -49,7 +49,8 @@ def most_bytes_alive(path: Path) -> int:
     """With the file's ops run as they stand, and its inputs always alive."""
     graph = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0).subgraphs[0]
     end = len(graph.operators)
-    first, last = dict.fromkeys(graph.inputs, 0), {}
+    first = dict.fromkeys(graph.inputs, 0)
+    last: dict[int, int] = {}
     for step, op in enumerate(graph.operators):
         if any(index in first for index in op.inputs):  # Otherwise it only prepares a constant.
             first |= dict.fromkeys(op.outputs, step)
