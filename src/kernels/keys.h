@@ -33,10 +33,13 @@ typedef struct {
 DECLARE_KERNEL(find_key);
 
 /* Buffers: float seeds as [item][bit], rows of any type, a weight for each row or NULL; int32. A
- * bit is the sign of the weighted sum of the rows' hashes. Scratch holds a seed and a row. */
+ * bit is the sign of the weighted sum of the rows' hashes. Scratch holds a seed and a row.
+ * Strings are first packed as a .tflite file holds them, and the rows are equal parts of that.
+ * `row_bytes` is then a bound, and scratch also has room for the packed strings. */
 typedef struct {
   int32_t bits, rows, row_bytes;
   int32_t packs; /* An item gives one number, its own and then its bits, not one for each bit. */
+  int32_t text_width, text_count; /* Zero unless the rows are strings. */
 } hash_signs_params;
 DECLARE_KERNEL(hash_signs);
 

@@ -67,6 +67,9 @@ inlay_value *inlay_find_keys(inlay_builder *b, inlay_value *keys, inlay_value *w
   return inlay_apply(b, &find_op, (inlay_value *[]){keys, wanted}, 2, NULL, 0);
 }
 
+/* Packed strings have a count and a first offset, beyond what their cells hold. */
+enum { PACKED_HEADER_BYTES = 2 * sizeof(int32_t) };
+
 static void signs_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_value *seeds = node->inputs[0], *x = node->inputs[1], *weights = node->inputs[2];
   if (!inlay_expect_type(b, seeds, INLAY_FLOAT32, "seed") ||
@@ -74,6 +77,8 @@ static void signs_infer(inlay_builder *b, const inlay_node *node, inlay_form *ou
       !inlay_expect_shape(b, inlay_dim(seeds, 1) <= 32, "a hash function has at most 32 bits") ||
       !inlay_expect_shape(b, inlay_rank(x) && inlay_dim(x, 0), "the input must have a row"))
     return;
+  if (x->form.type == INLAY_STRING && inlay_bytes(x) > INT32_MAX - PACKED_HEADER_BYTES)
+    inlay_refuse(b, INLAY_LIMIT, "its strings are too large to hash; give fewer or shorter ones");
   if (weights && inlay_expect_type(b, weights, INLAY_FLOAT32, "weight"))
     inlay_expect_shape(b, inlay_count(weights) == inlay_dim(x, 0), "each row needs one weight");
   int64_t count = *(const bool *)node->attrs ? inlay_dim(seeds, 0) : inlay_count(seeds);
@@ -82,11 +87,18 @@ static void signs_infer(inlay_builder *b, const inlay_node *node, inlay_form *ou
 
 static void signs_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_value *seeds = node->inputs[0], *x = node->inputs[1];
-  hash_signs_params p = {inlay_dim(seeds, 1), inlay_dim(x, 0), inlay_bytes(x) / inlay_dim(x, 0),
-                         *(const bool *)node->attrs};
+  hash_signs_params p = {
+      .bits = inlay_dim(seeds, 1), .rows = inlay_dim(x, 0), .packs = *(const bool *)node->attrs};
+  size_t packed_bytes = 0;
+  if (x->form.type == INLAY_STRING) {
+    p.text_width = inlay_form_element_bytes(&x->form);
+    p.text_count = inlay_count(x);
+    packed_bytes = inlay_bytes(x) + PACKED_HEADER_BYTES;
+  }
+  p.row_bytes = (packed_bytes ? packed_bytes : inlay_bytes(x)) / p.rows;
   inlay_plan_node(planner, node,
                   (inlay_call){&inlay_kernel_hash_signs, &p, inlay_dim(seeds, 0),
-                               .scratch_bytes = sizeof(float) + p.row_bytes});
+                               .scratch_bytes = sizeof(float) + p.row_bytes + packed_bytes});
 }
 
 static const inlay_op signs_op = {.name = "hash_signs", .infer = signs_infer, .lower = signs_lower};

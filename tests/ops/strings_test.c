@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/harness.h"
+#include "support/control.h"
 
 typedef struct {
   int count;
@@ -215,7 +216,76 @@ TEST(projections_match_known_answers) {
     }
 }
 
+/* The answers are LiteRT's. */
+TEST(projections_of_strings_match_known_answers) {
+  subgraph *g = new_graph();
+  tensor *seeds = add_constant(g, INLAY_FLOAT32, SHAPE(2, 12), NULL);
+  FOR_EACH_ELEMENT (k, seeds) seeds->values[k] = k;
+  tensor *weights = add_constant(g, INLAY_FLOAT32, SHAPE(2), (double[]){1, -2});
+  tensor *x = string_input(g, SHAPE(2, 2));
+  for (int i = 0; i < 2; i++)
+    option_byte(add_op(OP_LSH_PROJECTION, (tensors){2 + i, (tensor *[]){seeds, x, weights}},
+                       TENSORS(result(g, INLAY_INT32))),
+                0, 1);
+  FOR_EACH_ISA (isa) {
+    inlay_session *session = start_on(open_graph(g, NULL), isa);
+    give(session, 0, WORDS("one", "", "three and more", "four"));
+    run(session);
+    assert_memory_equal(output_data(session, 0), ((int32_t[]){451, 7248}), 8);
+    assert_memory_equal(output_data(session, 1), ((int32_t[]){1269, 6670}), 8);
+  }
+}
+
+/* `context` is a list of strings to give in place of the argument's, or NULL to reverse those. */
+static tensor *other_strings(tensor *x, const void *context) {
+  tensor *y = add_tensor(x->graph, INLAY_STRING, x->shape);
+  tensor *from = context ? constant_strings(x->graph, x->shape, *(const words *)context) : x;
+  add_op(OP_GATHER, TENSORS(from, add_ints(x->graph, SHAPE(1, 0))), TENSORS(y));
+  return y;
+}
+
+static tensors swap(tensors arguments, __attribute__((unused)) const void *context) {
+  return kept(TENSORS(other_strings(arguments.at[0], NULL)));
+}
+
+static tensors replace(tensors arguments, const void *context) {
+  return kept(TENSORS(other_strings(arguments.at[0], context)));
+}
+
+static tensors counts_down(tensors arguments, __attribute__((unused)) const void *context) {
+  return kept(TENSORS(with_scalar(OP_GREATER, arguments.at[1], 0)));
+}
+
+static tensors turn(tensors arguments, const void *context) {
+  return kept(
+      TENSORS(other_strings(arguments.at[0], context), with_scalar(OP_SUB, arguments.at[1], 1)));
+}
+
+TEST(strings_pass_through_branches_and_loops) {
+  const words fixed = WORDS("no", "yes");
+  for (int replaces = 0; replaces < 2; replaces++) {
+    subgraph *g = new_graph();
+    tensor *x = string_input(g, SHAPE(2)), *turns = input_of(g, INLAY_INT32, SHAPE(1), VALUES(0));
+    const words *context = replaces ? &fixed : NULL;
+    add_output(branch(with_scalar(OP_GREATER, turns, 1), replace, swap, TENSORS(x), context).at[0],
+               NULL);
+    add_output(loop(counts_down, turn, TENSORS(x, turns), context).at[0], NULL);
+    inlay_session *session = start(g);
+    give(session, 0, WORDS("left", "right"));
+    const words same = WORDS("left", "right"), swapped = WORDS("right", "left"),
+                replaced = WORDS("yes", "no");
+    for (int count = 0; count < 4; count++) {
+      *(int32_t *)input_data(session, 1) = count;
+      run(session);
+      expect_strings(session, 0, replaces && count > 1 ? replaced : swapped);
+      expect_strings(session, 1, replaces && count ? replaced : count % 2 ? swapped : same);
+    }
+  }
+}
+
 TEST_MAIN(CASE(strings_of_any_room_move_together), CASE(look_ups_in_several_lists_of_strings),
           CASE(a_longer_string_needs_room), CASE(comparisons_broadcast),
           CASE(faulty_strings_are_refused), CASE(skip_grams), CASE(tables_go_both_ways),
-          CASE(look_up_gives_zeros_for_a_miss), CASE(projections_match_known_answers))
+          CASE(look_up_gives_zeros_for_a_miss), CASE(projections_match_known_answers),
+          CASE(projections_of_strings_match_known_answers),
+          CASE(strings_pass_through_branches_and_loops))

@@ -84,7 +84,7 @@ const tflite_row inlay_tflite_table_rows[] = {
     {"HASHTABLE_IMPORT", import, 0, 0, 3, 0, 0, TFLITE_HANDLES | TFLITE_STRINGS},
     {"HASHTABLE_LOOKUP", look_up, 0, 0, 3, 0, 2, TFLITE_MOVES | TFLITE_STRINGS},
     {"HASHTABLE_SIZE", size, 0, 0, 1, 0, 1, TFLITE_HANDLES},
-    {"LSH_PROJECTION", project, 0, 4, 2, 1, 1, TFLITE_MOVES},
+    {"LSH_PROJECTION", project, 0, 4, 2, 1, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"SKIP_GRAM", skip_gram, 0, 18, 1, 0, 1, TFLITE_STRINGS},
     {0},
 };
