@@ -69,6 +69,9 @@ typedef struct inlay_resource {
   bool is_table;
 } inlay_resource;
 
+/* The key of a variable's state has this for a function, and then the resource's number. */
+enum { INLAY_VARIABLE_KEY = -2 };
+
 /* A reader has checked that every index in it is in range. */
 typedef struct inlay_program {
   inlay_model_info info;
@@ -128,6 +131,9 @@ void inlay_trace_control(inlay_site *site);
 inlay_value *inlay_handle(inlay_site *site);
 
 inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle);
+
+/* A value of a new form ends the segment, and the session assigns it. So the handle and the value
+ * must be the instruction's inputs, in that order. */
 void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_value *value);
 
 /* Only the first filling of a table counts. Its contents are constants. */

@@ -4,10 +4,8 @@
 /* Constants, of any graph. A variable has only `values`: those that it starts with. */
 typedef struct inlay_contents {
   inlay_value *keys, *values;
+  const inlay_form *declared; /* Of a variable without them, where it was first used. */
 } inlay_contents;
-
-/* Takes the place of a function's number in the key of a variable's state. */
-enum { VARIABLE_KEY = -2 };
 
 inlay_value *inlay_handle(inlay_site *site) {
   inlay_value *handle =
@@ -46,20 +44,31 @@ static int resource_of(inlay_site *site, const inlay_value *handle, bool is_tabl
   return inlay_ok(site->b) ? (int)index : -1;
 }
 
-/* A variable that nothing sets up starts as zeros of the `declared` form. */
-static inlay_cell *find_variable(inlay_site *site, int index, inlay_form declared) {
+/* A variable that nothing sets up starts as zeros of the form that its first use declares. */
+static inlay_cell *find_variable(inlay_site *site, int index, const inlay_form *declared) {
   inlay_tracing *all = site->tracer->all;
-  const inlay_value *first = all->contents[index].values;
-  return inlay_find_cell(all, (inlay_state){.key = {VARIABLE_KEY, index},
-                                            .initial = first ? first->data : NULL,
-                                            .name = all->program->resources.items[index].name,
-                                            .form = first ? first->form : declared});
+  const inlay_trace_request *request = all->request;
+  inlay_contents *contents = &all->contents[index];
+  if (!contents->declared) contents->declared = declared;
+  inlay_state state = {.key = {INLAY_VARIABLE_KEY, index},
+                       .name = all->program->resources.items[index].name,
+                       .form = *contents->declared};
+  const inlay_form *present = request->states && !site->b->folds_all
+                                  ? request->variable_form(request->states, index)
+                                  : NULL;
+  if (present) {
+    state.form = *present;
+  } else if (contents->values) {
+    state.form = contents->values->form;
+    state.initial = contents->values->data;
+  }
+  return inlay_find_cell(all, state);
 }
 
 inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle) {
   int index = resource_of(site, handle, false);
   const inlay_cell *cell =
-      index < 0 ? NULL : find_variable(site, index, inlay_declared_output(site, 0)->form);
+      index < 0 ? NULL : find_variable(site, index, &inlay_declared_output(site, 0)->form);
   return cell ? cell->now : &site->b->failed;
 }
 
@@ -67,16 +76,16 @@ void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_va
   inlay_builder *b = site->b;
   int index = resource_of(site, handle, false);
   inlay_cell *cell =
-      index < 0 ? NULL : find_variable(site, index, inlay_declared_input(site, 1)->form);
+      index < 0 ? NULL : find_variable(site, index, &inlay_declared_input(site, 1)->form);
   if (!cell) return;
+  const inlay_form *form = &cell->state.form;
   if (b->folds_all)
     site->tracer->all->contents[index].values = value;
-  else if (!inlay_form_equal(&value->form, &cell->state.form))
-    inlay_refuse(b, INLAY_BAD_SHAPE,
-                 "variable '%.200s' is %s, and cannot become %s; give it its full size from the "
-                 "start",
-                 cell->state.name, inlay_form_text(&cell->state.form).text,
-                 inlay_form_text(&value->form).text);
+  else if (inlay_expect_type(b, value, form->type, "variable's new value") &&
+           !inlay_form_equal(&value->form, form))
+    inlay_stop_segment(site->tracer->all, "variable '%.200s' changes from %s to %s",
+                       cell->state.name, inlay_form_text(form).text,
+                       inlay_form_text(&value->form).text);
   cell->now = value;
 }
 
@@ -87,7 +96,7 @@ void inlay_fill_table(inlay_site *site, const inlay_value *handle, inlay_value *
   inlay_contents *table = &site->tracer->all->contents[index];
   if (table->keys) return;
   if (keys->data && values->data)
-    *table = (inlay_contents){keys, values};
+    *table = (inlay_contents){.keys = keys, .values = values};
   else
     inlay_refuse(site->b, INLAY_UNSUPPORTED, "a table can be filled only with constants");
 }

@@ -32,7 +32,7 @@ typedef struct inlay_answers {
 typedef enum {
   INLAY_RETURNS, /* The function is done. */
   INLAY_ASKS,    /* Instruction `end` needs the values of the graph's last output. */
-  INLAY_HANDS_ON /* Instruction `end` calls functions, and the session must do that. */
+  INLAY_HANDS_ON /* Instruction `end` calls functions or reshapes a variable: the session does. */
 } inlay_ending;
 
 typedef struct inlay_segment {
@@ -43,6 +43,8 @@ typedef struct inlay_segment {
   inlay_origin cause; /* Unless it returns: the op that stopped it, and why. */
   const char *reason;
 } inlay_segment;
+
+struct inlay_states;
 
 typedef struct inlay_trace_request {
   int function;
@@ -55,6 +57,9 @@ typedef struct inlay_trace_request {
   int first;
   const inlay_datum *tensors; /* One for each of the function's; without data until computed. */
   inlay_answers answers;
+  /* The present form of a variable in `states`, or NULL if it has none yet. */
+  const inlay_form *(*variable_form)(const struct inlay_states *states, int resource);
+  const struct inlay_states *states;
 } inlay_trace_request;
 
 /* Builds a segment into the builder's graph, which must have an error to write to. On failure

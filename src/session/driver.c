@@ -123,8 +123,19 @@ static inlay_status run_loop(const activation *a, int op, const inlay_instructio
   }
 }
 
-static inlay_status run_control(const activation *a, int op) {
+static inlay_status assign(const activation *a, const inlay_op_info *op) {
+  const inlay_segments *segments = &a->driver->segments;
+  const inlay_resource *variable = a->frame.tensors[op->inputs[0]].data;
+  const inlay_datum *value = &a->frame.tensors[op->inputs[1]];
+  int resource = (int)(variable - segments->model->program.resources.items);
+  return inlay_reshape_variable(segments->states, resource, &value->form, value->data)
+             ? INLAY_OK
+             : out_of_memory(a);
+}
+
+static inlay_status run_handed_on(const activation *a, int op) {
   const inlay_instruction *instruction = &function_of(a)->instructions[op];
+  if (instruction->control == INLAY_NO_CONTROL) return assign(a, &instruction->info);
   if (instruction->control == INLAY_LOOP) return run_loop(a, op, instruction);
   const int32_t *arguments = instruction->info.inputs;
   bool first = true;
@@ -166,6 +177,8 @@ static inlay_status run_function(const activation *a, inlay_trace_request reques
                                  const inlay_instance *ran) {
   request.function = a->function;
   request.tensors = a->frame.tensors;
+  request.variable_form = inlay_variable_form;
+  request.states = a->driver->segments.states;
   for (;; ran = NULL) {
     if (!ran) INLAY_TRY(inlay_run_segment(&a->driver->segments, &request, &ran, a->error));
     INLAY_TRY(keep_writes(a, ran));
@@ -176,7 +189,7 @@ static inlay_status run_function(const activation *a, inlay_trace_request reques
     if (segment->ending == INLAY_ASKS)
       INLAY_TRY(add_answer(a, ran, &request.answers));
     else
-      INLAY_TRY(run_control(a, request.first++));
+      INLAY_TRY(run_handed_on(a, request.first++));
   }
 }
 

@@ -19,8 +19,9 @@ typedef struct inlay_driver {
   inlay_room answers;
 } inlay_driver;
 
-/* Goes on from the first segment, which `start` has just run on the inputs in `ports`. Then gives
- * the outputs, which follow them, their forms and their data. That lasts until the next call. */
+/* Goes on from the first segment, which `start` has just run on the inputs in `ports`, or from the
+ * beginning if `start` is NULL. Then gives the outputs, which follow the inputs, their forms and
+ * their data. That lasts until the next call. */
 inlay_status inlay_finish_run(inlay_driver *driver, const inlay_instance *start, inlay_entry entry,
                               inlay_tensor *ports, inlay_error *error);
 

@@ -40,6 +40,10 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
   bool ready = instance->bound && instance->arena && instance->steps;
   for (int i = 0; ready && i < plan->info.step_count; i++)
     ready = resolve_step(instance, states, &plan->steps[i], &instance->steps[i]);
+  /* A plan may rely on the form of a variable that no step touches. */
+  for (int i = 0; ready && i < plan->state_count; i++)
+    if (plan->states[i].key.function == INLAY_VARIABLE_KEY)
+      ready = inlay_state_memory(states, &plan->states[i]) != NULL;
   if (!ready) {
     inlay_instance_free(instance);
     return inlay_fail_memory(error);
@@ -49,6 +53,25 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
 }
 
 void inlay_instance_free(inlay_instance *instance) { inlay_pool_free(&instance->pool); }
+
+bool inlay_instance_meets_states(const inlay_instance *instance, inlay_states *states) {
+  if (!states->reshaped) return true;
+  const inlay_plan *plan = instance->plan;
+  for (int i = 0; i < plan->state_count; i++) {
+    const inlay_state *state = &plan->states[i];
+    if (state->key.function == INLAY_VARIABLE_KEY &&
+        !inlay_form_equal(inlay_variable_form(states, state->key.index), &state->form))
+      return false;
+  }
+  for (int i = 0; i < plan->info.step_count; i++)
+    for (int j = 0; j < plan->steps[i].operand_count; j++) {
+      const inlay_operand *operand = &plan->steps[i].operands[j];
+      if (operand->region == INLAY_IN_STATE)
+        instance->steps[i].buffers[j] =
+            (char *)inlay_state_memory(states, &plan->states[operand->index]) + operand->offset;
+    }
+  return true;
+}
 
 void *inlay_instance_bind(inlay_instance *instance, int index, void *data) {
   const inlay_plan *plan = instance->plan;

@@ -27,6 +27,9 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
                                    inlay_states *states, inlay_error *error);
 void inlay_instance_free(inlay_instance *instance);
 
+/* Whether each variable has the form that the plan expects. If so, follows any that has moved. */
+bool inlay_instance_meets_states(const inlay_instance *instance, inlay_states *states);
+
 /* Makes `data`, or the arena if it is NULL, the storage of a port. Returns the storage. */
 void *inlay_instance_bind(inlay_instance *instance, int index, void *data);
 

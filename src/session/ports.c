@@ -83,6 +83,7 @@ static inlay_status bind_port(inlay_session *session, inlay_tensor *tensor, cons
                                        "data; fetch its pointer after each run",
                                        tensor->name)
                 : INLAY_OK;
+  if (port >= session->input_count) inlay_session_restore_output(session, port);
   if (data) INLAY_TRY(check_buffer(session, port, data, bytes, error));
   tensor->data = inlay_instance_bind(&session->instance, port, data);
   return INLAY_OK;

@@ -35,7 +35,9 @@ static void make_room(inlay_segments *segments) {
 static inlay_status find_segment(inlay_segments *segments, const inlay_trace_request *request,
                                  inlay_error *error) {
   cached_segment **link = &segments->newest;
-  while (*link && !inlay_segment_serves((*link)->plan->segment, request)) link = &(*link)->next;
+  while (*link && !(inlay_segment_serves((*link)->plan->segment, request) &&
+                    inlay_instance_meets_states(&(*link)->instance, segments->states)))
+    link = &(*link)->next;
   cached_segment *entry = *link;
   if (entry) {
     *link = entry->next;

@@ -1,6 +1,8 @@
 /* A session's life: planning, resizing and running. */
 #include "session/session.h"
 
+#include <string.h>
+
 inlay_status inlay_session_refuse(const inlay_session *session, inlay_error *error,
                                   const char *format, ...) {
   va_list list;
@@ -211,10 +213,46 @@ inlay_status inlay_session_reserve_strings(inlay_session *session, int input, si
   return adopt_wanted(session, error);
 }
 
+void inlay_session_restore_output(inlay_session *session, int index) {
+  const inlay_instance *instance = &session->instance;
+  const inlay_port *port = &instance->plan->ports[index];
+  session->ports[index].form = port->form;
+  session->ports[index].data =
+      instance->bound[index] ? instance->bound[index] : instance->arena + port->offset;
+}
+
+/* Runs without the session's plan, which expects a variable in another form. Where that plan is
+ * whole, each output that still fits it stays in its place. */
+static inlay_status run_reshaped(inlay_session *session, inlay_error *error) {
+  const inlay_plan *plan = session->instance.plan;
+  if (plan->segment) empty_outputs(session);
+  inlay_status status =
+      inlay_finish_run(&session->driver, NULL, session->entry, session->ports, error);
+  for (int i = 0; !plan->segment && status == INLAY_OK && i < session->output_count; i++) {
+    int index = session->input_count + i;
+    inlay_tensor output = session->ports[index];
+    if (inlay_form_equal(&output.form, &plan->ports[index].form)) {
+      inlay_session_restore_output(session, index);
+      memcpy(session->ports[index].data, output.data, inlay_form_bytes(&output.form));
+    } else if (session->instance.bound[index]) {
+      status = inlay_session_refuse(
+          session, error, "a variable has changed shape, so output '%s' is now %s; unbind it",
+          output.name, inlay_form_text(&output.form).text);
+    }
+  }
+  return status;
+}
+
 inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
   if (!session || !session->instance.plan) return inlay_session_refuse_unready(session, error);
-  int step, fault = inlay_instance_run(&session->instance, seconds, &step);
   const inlay_plan *plan = session->instance.plan;
+  if (session->states->reshaped) {
+    for (int i = 0; !plan->segment && i < session->output_count; i++)
+      inlay_session_restore_output(session, session->input_count + i);
+    if (!inlay_instance_meets_states(&session->instance, session->states))
+      return run_reshaped(session, error);
+  }
+  int step, fault = inlay_instance_run(&session->instance, seconds, &step);
   if (plan->segment) empty_outputs(session);
   if (fault) return inlay_report_fault(session->model, plan, step, fault, error);
   if (!plan->segment) return INLAY_OK;

@@ -24,4 +24,7 @@ INLAY_PRINTF(3, 4) inlay_status inlay_session_refuse(const inlay_session *sessio
 /* The same, for a session that is NULL or has no plan. */
 inlay_status inlay_session_refuse_unready(const inlay_session *session, inlay_error *error);
 
+/* Gives port `index`, an output of a whole plan, its planned form and storage again. */
+void inlay_session_restore_output(inlay_session *session, int index);
+
 #endif

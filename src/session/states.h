@@ -6,14 +6,16 @@
 #include "graph/program.h"
 
 typedef struct inlay_state_cell {
-  inlay_state state;
+  inlay_state state;   /* As it starts. */
   inlay_tensor tensor; /* Its present value. */
+  size_t grown_bytes;  /* If it has outgrown its first memory, the size of its own block. */
 } inlay_state_cell;
 
 typedef struct inlay_states {
   inlay_pool pool; /* Holds this struct itself. */
   int users;
   uint64_t seed;
+  bool reshaped; /* A variable may have moved, or have another form than a plan expects. */
   INLAY_LIST(inlay_state_cell *) cells;
 } inlay_states;
 
@@ -23,6 +25,13 @@ void inlay_states_release(inlay_states *states);
 
 /* The memory of a state, made and initialized when it is first asked for. NULL if none is left. */
 void *inlay_state_memory(inlay_states *states, const inlay_state *state);
+
+/* NULL for a variable that has no memory yet. */
+const inlay_form *inlay_variable_form(const inlay_states *states, int resource);
+
+/* Gives a variable that has memory a value of any form. False, with no change, if none is left. */
+bool inlay_reshape_variable(inlay_states *states, int resource, const inlay_form *form,
+                            const void *data);
 
 void inlay_reset_states(inlay_states *states);
 
