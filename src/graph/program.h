@@ -16,6 +16,10 @@ struct inlay_tensor {
   bool is_variable;  /* Ops update it in place, and it lasts from run to run. */
   uint8_t free_axes; /* A bit for each. */
   void *data;
+  bool is_int4; /* It is held as int8. */
+  /* If set, this is a constant matrix whose rows are cut into blocks, each with a float16 scale. */
+  const void *block_scales;
+  int32_t block_size;
 };
 
 typedef struct inlay_instruction inlay_instruction;

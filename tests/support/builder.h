@@ -42,6 +42,8 @@ typedef struct tensor {
   ints shape_signature; /* Written if not empty. -1 marks a free axis. */
   bool is_variable;
   inlay_quantization quantization;
+  struct tensor *block_scales; /* If set, it is quantized in blocks of `block_size`. */
+  int block_size;
   /* A constant's elements, a sample for an input, or what ops.h expects from those samples. */
   double *values;
   bool is_constant;

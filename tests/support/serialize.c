@@ -53,7 +53,14 @@ static uint32_t write_buffer(file_writer *w, const tensor *t) {
   return w->buffer_count++;
 }
 
-static flat_ref write_quantization(file_writer *w, const inlay_quantization *q) {
+static flat_ref write_quantization(file_writer *w, const tensor *t) {
+  if (t->block_scales) {
+    enum { BLOCKWISE = 2 };
+    flat_ref blocks =
+        TABLE(w, {0, 4, t->block_scales->index}, {1, 4, UINT32_MAX}, {2, 4, t->block_size});
+    return TABLE(w, {5, 0, blocks}, {4, 1, BLOCKWISE});
+  }
+  const inlay_quantization *q = &t->quantization;
   if (q->count == 0) return 0;
   int64_t *wide = builder_allocate(w->builder, q->count, sizeof *wide);
   for (int i = 0; i < q->count; i++) wide[i] = q->zero_points[i];
@@ -94,7 +101,7 @@ static flat_ref write_tensor(file_writer *w, const tensor *t) {
   uint32_t buffer = write_buffer(w, t);
   flat_ref shape = write_ints(w, t->shape.at, t->shape.count);
   flat_ref name = flat_string(&w->flat, t->name);
-  flat_ref quantization = write_quantization(w, &t->quantization);
+  flat_ref quantization = write_quantization(w, t);
   const ints *free_shape = &t->shape_signature;
   flat_ref signature = free_shape->count ? write_ints(w, free_shape->at, free_shape->count) : 0;
   flat_ref layout = write_sparsity(w, t->sparsity);

@@ -1,5 +1,6 @@
 /* Builtins that read or write at positions that are data, or that find such positions. */
 #include "formats/tflite/rows.h"
+#include "ops/blockwise.h"
 #include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/movement.h"
@@ -14,7 +15,11 @@ static inlay_value *look_up(inlay_builder *b, inlay_value *table, inlay_value *i
 }
 
 static inlay_value *embedding_lookup(const tflite_op *op) {
-  return look_up(op->b, op->in[1], op->in[0]);
+  const inlay_tensor *table = inlay_declared_input(op->site, 1);
+  if (!table->block_scales) return look_up(op->b, op->in[1], op->in[0]);
+  bool halves = inlay_declared_output(op->site, 0)->form.type == INLAY_FLOAT16;
+  return inlay_cast(op->b, inlay_blockwise_rows(op->b, op->in[1], table, op->in[0]),
+                    halves ? INLAY_FLOAT16 : INLAY_FLOAT32);
 }
 
 static inlay_value *zeros(inlay_builder *b, inlay_type type, inlay_shape shape) {
@@ -123,7 +128,7 @@ static inlay_value *top_k(const tflite_op *op) {
 }
 
 const tflite_row inlay_tflite_index_rows[] = {
-    {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, 0},
+    {"EMBEDDING_LOOKUP", embedding_lookup, 0, 0, 2, 0, 1, TFLITE_BLOCKS},
     {"EMBEDDING_LOOKUP_SPARSE", embedding_lookup_sparse, 0, 20, 5, 0, 1, 0},
     {"GATHER_ND", gather_nd, 0, 0, 2, 0, 1, TFLITE_MOVES | TFLITE_STRINGS},
     {"SCATTER_ND", scatter_nd, 0, 0, 3, 0, 1, TFLITE_MOVES},

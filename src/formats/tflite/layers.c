@@ -1,5 +1,6 @@
 /* Builtins with weights or windows. */
 #include "formats/tflite/rows.h"
+#include "ops/blockwise.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"
@@ -81,6 +82,11 @@ static inlay_value *l2_pool(const tflite_op *op) {
 enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES, DENSE_ASYMMETRIC };
 
 static inlay_value *dense(const tflite_op *op, inlay_value *x) {
+  const inlay_tensor *filter = inlay_declared_input(op->site, 1);
+  if (filter->block_scales)
+    return inlay_tflite_activate(
+        op, DENSE_ACTIVATION,
+        inlay_blockwise_matmul(op->b, x, op->in[1], filter, inlay_optional_input(op->site, 2)));
   if (!inlay_tflite_has_integer_weights(op))
     return inlay_tflite_activate(
         op, DENSE_ACTIVATION,
@@ -132,7 +138,7 @@ const tflite_row inlay_tflite_layer_rows[] = {
     {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, TFLITE_MOVES},
     {"CONV_2D", convolve, false, 1, 2, 1, 1, TFLITE_MOVES},
     {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, TFLITE_MOVES},
-    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, TFLITE_MOVES},
+    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, TFLITE_MOVES | TFLITE_BLOCKS},
     {"L2_POOL_2D", l2_pool, 0, 5, 1, 0, 1, 0},
     {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, TFLITE_MOVES},
     {0},

@@ -95,6 +95,15 @@ fb_table inlay_tflite_options(const inlay_instruction *instruction) {
   return ((const tflite_details *)instruction->options)->options;
 }
 
+static void saturate_int4_outputs(inlay_site *site) {
+  for (int i = 0; i < site->output_count && inlay_ok(site->b); i++) {
+    inlay_value *y = site->outputs[i];
+    if (y && y->form.type == INLAY_INT8 && inlay_declared_output(site, i)->is_int4)
+      site->outputs[i] = inlay_clamp_encoded(site->b, y, inlay_make_encoding(INLAY_INT8, 1, 0),
+                                             (inlay_range){-8, 7});
+  }
+}
+
 static void build_instruction(inlay_site *site) {
   const tflite_details *details = site->instruction->options;
   fb_file file = details->file; /* The model never changes, so the mark of damage is a copy's. */
@@ -107,6 +116,7 @@ static void build_instruction(inlay_site *site) {
   op.options.file = op.custom_options.file = &file;
   inlay_value *first = details->row->build(&op);
   if (site->output_count) site->outputs[0] = first;
+  saturate_int4_outputs(site);
   if (file.damaged)
     inlay_refuse(site->b, INLAY_BAD_MODEL,
                  "its options point outside the file; copy or convert it again");
@@ -179,6 +189,10 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
     info->unsupported = "not for complex numbers";
   if (!(row->flags & TFLITE_STRINGS) && any_operand(function, info, is_string))
     info->unsupported = "not for strings";
+  for (int i = 0; i < info->input_count; i++)
+    if (info->inputs[i] >= 0 && function->tensors[info->inputs[i]].block_scales &&
+        (i != 1 || !(row->flags & TFLITE_BLOCKS)))
+      info->unsupported = "not for weights quantized in blocks";
 
   tflite_details *details;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&details, 1, sizeof *details));

@@ -46,6 +46,19 @@ inlay_status inlay_tflite_read_indices(tflite_reader *r, fb_vector list, int lea
   return INLAY_OK;
 }
 
+static inlay_status read_tensors(tflite_reader *r, fb_vector tables, inlay_function *function) {
+  for (int pass = 0; pass < 2; pass++)
+    for (int i = 0; i < tables.count; i++) {
+      inlay_tensor *tensor = &function->tensors[i];
+      fb_table table = inlay_fb_table_at(tables, i);
+      inlay_status status = pass ? inlay_tflite_read_blocks(r, table, function, tensor)
+                                 : inlay_tflite_read_tensor(r, table, tensor);
+      if (status != INLAY_OK)
+        return inlay_error_prefix(r->error, "tensor %d '%.200s'", i, tensor->name), status;
+    }
+  return INLAY_OK;
+}
+
 static inlay_status read_subgraph(tflite_reader *r, fb_table table, inlay_function *function) {
   fb_vector tensors = inlay_fb_vector(table, SUBGRAPH_TENSORS, 4);
   fb_vector operators = inlay_fb_vector(table, SUBGRAPH_OPERATORS, 4);
@@ -57,12 +70,7 @@ static inlay_status read_subgraph(tflite_reader *r, fb_table table, inlay_functi
       inlay_tflite_allocate(r, (void *)&function->tensors, tensors.count, sizeof(inlay_tensor)));
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&function->instructions, operators.count,
                                   sizeof(inlay_instruction)));
-  for (int i = 0; i < tensors.count; i++) {
-    inlay_tensor *tensor = &function->tensors[i];
-    inlay_status status = inlay_tflite_read_tensor(r, inlay_fb_table_at(tensors, i), tensor);
-    if (status != INLAY_OK)
-      return inlay_error_prefix(r->error, "tensor %d '%.200s'", i, tensor->name), status;
-  }
+  INLAY_TRY(read_tensors(r, tensors, function));
   INLAY_TRY(inlay_tflite_read_indices(r, inlay_fb_vector(table, SUBGRAPH_INPUTS, 4), 0,
                                       tensors.count, &info->inputs, &info->input_count));
   INLAY_TRY(inlay_tflite_read_indices(r, inlay_fb_vector(table, SUBGRAPH_OUTPUTS, 4), 0,

@@ -37,6 +37,11 @@ inlay_status inlay_tflite_read_strings(tflite_reader *r, const uint8_t *stored, 
                                        inlay_tensor *tensor);
 
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor);
+
+/* The scales of blocks are another tensor, so this waits until all of them have been read. */
+inlay_status inlay_tflite_read_blocks(tflite_reader *r, fb_table table,
+                                      const inlay_function *function, inlay_tensor *tensor);
+
 inlay_status inlay_tflite_read_codes(tflite_reader *r, fb_vector codes);
 inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
                                         const inlay_function *function,

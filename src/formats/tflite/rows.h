@@ -28,7 +28,8 @@ enum {
   TFLITE_STRINGS = 1 << 3,   /* Its operands may be strings. */
   TFLITE_HANDLES = 1 << 4,   /* Its operands may be the handles of variables and tables. */
   TFLITE_CUSTOM = 1 << 5,    /* Its name is that of a custom op. */
-  TFLITE_LINKS = 1 << 6 /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
+  TFLITE_LINKS = 1 << 6, /* Its options name subgraphs or a resource, for inlay_tflite_link(). */
+  TFLITE_BLOCKS = 1 << 7 /* Its input 1 may be quantized in blocks. */
 };
 
 typedef struct tflite_row {

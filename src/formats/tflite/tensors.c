@@ -13,7 +13,15 @@ enum {
   TENSOR_SPARSITY,
   TENSOR_SIGNATURE
 };
-enum { QUANTIZATION_SCALES = 2, QUANTIZATION_ZERO_POINTS, QUANTIZATION_AXIS = 6 };
+enum {
+  QUANTIZATION_SCALES = 2,
+  QUANTIZATION_ZERO_POINTS,
+  QUANTIZATION_KIND,
+  QUANTIZATION_DETAILS,
+  QUANTIZATION_AXIS
+};
+enum { KIND_BLOCKWISE = 2 };
+enum { BLOCKS_SCALES, BLOCKS_ZERO_POINTS, BLOCKS_SIZE, BLOCKS_SHAPE };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
 
 static inlay_type type_of(int code) {
@@ -83,7 +91,7 @@ static const uint8_t *buffer_bytes(tflite_reader *r, fb_table buffer, size_t *by
   return NULL;
 }
 
-/* Two to a byte, the low half first. From here on they are int8. */
+/* Two to a byte, the low half first. */
 static inlay_status unpack_int4(tflite_reader *r, const uint8_t *stored, size_t bytes,
                                 inlay_tensor *tensor) {
   size_t count = inlay_shape_count(&tensor->form.shape);
@@ -94,7 +102,6 @@ static inlay_status unpack_int4(tflite_reader *r, const uint8_t *stored, size_t 
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&numbers, count + 1, 1));
   for (size_t i = 0; i < count; i++)
     numbers[i] = (int8_t)(((stored[i / 2] >> i % 2 * 4 & 15) ^ 8) - 8);
-  tensor->form.type = INLAY_INT8;
   tensor->data = numbers;
   return INLAY_OK;
 }
@@ -134,5 +141,35 @@ inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_te
   tensor->is_variable = fb_bool(table, TENSOR_IS_VARIABLE);
   INLAY_TRY(read_shape(r, table, tensor));
   INLAY_TRY(read_quantization(r, inlay_fb_table(table, TENSOR_QUANTIZATION), tensor));
-  return read_data(r, table, tensor);
+  INLAY_TRY(read_data(r, table, tensor));
+  tensor->is_int4 = tensor->form.type == INLAY_INT4;
+  if (tensor->is_int4) tensor->form.type = INLAY_INT8;
+  return inlay_form_check(&tensor->form, r->error);
+}
+
+inlay_status inlay_tflite_read_blocks(tflite_reader *r, fb_table table,
+                                      const inlay_function *function, inlay_tensor *tensor) {
+  fb_table quantization = inlay_fb_table(table, TENSOR_QUANTIZATION);
+  if (r->circle || fb_byte(quantization, QUANTIZATION_KIND) != KIND_BLOCKWISE) return INLAY_OK;
+  fb_table blocks = inlay_fb_table(quantization, QUANTIZATION_DETAILS);
+  int index = fb_int(blocks, BLOCKS_SCALES), size = fb_int(blocks, BLOCKS_SIZE);
+  if (index < 0 || index >= function->info.tensor_count)
+    return inlay_tflite_damaged(r, "its scales are tensor %d, but there are %d", index,
+                                function->info.tensor_count);
+  const inlay_tensor *scales = &function->tensors[index];
+  const inlay_shape *shape = &tensor->form.shape;
+  /* A file with no zero points names tensor -1, or leaves the field at 0. */
+  if (!tensor->is_int4 || !tensor->data || shape->rank != 2 || !scales->data ||
+      scales->form.type != INLAY_FLOAT16 || fb_int(blocks, BLOCKS_ZERO_POINTS) > 0 ||
+      inlay_fb_vector(blocks, BLOCKS_SHAPE, 4).count)
+    return inlay_fail(r->error, INLAY_UNSUPPORTED,
+                      "only the rows of a constant int4 matrix can be quantized in blocks, with "
+                      "float16 scales and no zero points; quantize it by channel");
+  if (size < 1 || shape->dim[1] % size ||
+      inlay_shape_count(&scales->form.shape) != inlay_shape_count(shape) / size)
+    return inlay_tflite_damaged(r, "its scales do not fit its blocks of %d", size);
+  tensor->quantization = NULL;
+  tensor->block_scales = scales->data;
+  tensor->block_size = size;
+  return INLAY_OK;
 }
