@@ -84,8 +84,8 @@ def angle(d, name):
 
 @makes("FLOOR_DIV FLOOR_MOD")
 def division(d, name):
-    type = d.choice(("float32", "int32"))
-    return Op(name, operands(d, type, 1), Tensor(type))
+    type = d.choice(("float32", "int32", "int8", "int16"))
+    return Op(name, operands(d, type, 1), d.result(type))
 
 
 @makes("SQUARED_DIFFERENCE")

@@ -272,6 +272,17 @@ TEST(softmaxes) {
   }
 }
 
+TEST(floored_division_ignores_scales) {
+  for (int i = 0; i < 4; i++) {
+    inlay_type type = i & 1 ? INLAY_INT8 : INLAY_INT16;
+    tensor *x = scaled(input_of(new_graph(), type, SHAPE(4), VALUES(7, -7, 7, -7)), 0.1, 3);
+    tensor *y = scaled(input_of(x->graph, type, SHAPE(4), VALUES(3, 3, -3, -3)), 0.2, -1);
+    tensor *z = i & 2 ? apply(OP_FLOOR_DIV, TENSORS(x, y), type, x->shape, VALUES(2, -3, -3, 2))
+                      : apply(OP_FLOOR_MOD, TENSORS(x, y), type, x->shape, VALUES(1, 2, -2, -1));
+    CHECK(scaled(z, 0.3, 5), EXACT, "turn %d", i);
+  }
+}
+
 TEST(l2_normalization) {
   tensor *x =
       scaled(input_of(new_graph(), INLAY_INT8, SHAPE(3, 2), VALUES(8, 1, 5, 5, 5, 9)), 0.3, 5);
@@ -361,6 +372,7 @@ TEST_MAIN(CASE(quantize_rounds_ties_away_and_saturates), CASE(quantize_divides_n
           CASE(a_scale_for_each_channel), CASE(dequantize_and_requantize), CASE(fake_quant),
           CASE(arithmetic), CASE(the_first_operand_repeats), CASE(maximum_and_comparisons),
           CASE(functions_of_one_number), CASE(int16_tanh_and_logistic), CASE(pools),
-          CASE(reductions), CASE(softmaxes), CASE(l2_normalization), CASE(bilinear_resizing),
-          CASE(joining_and_padding), CASE(hybrid_embedding), CASE(unsound_encodings_are_refused),
+          CASE(reductions), CASE(softmaxes), CASE(floored_division_ignores_scales),
+          CASE(l2_normalization), CASE(bilinear_resizing), CASE(joining_and_padding),
+          CASE(hybrid_embedding), CASE(unsound_encodings_are_refused),
           CASE(extreme_scales_stay_defined))
