@@ -210,6 +210,42 @@ TEST(dense_layers) {
   }
 }
 
+/* The bytes of a matrix in blocks of 4 by 16, with their top bits flipped. */
+static double *shuffled(const tensor *t) {
+  double *result = builder_allocate(t->graph->builder, element_count(t->shape), sizeof *result);
+  int depth = t->shape.at[1];
+  FOR_EACH_ELEMENT (i, t) {
+    int row = i / depth, k = i % depth;
+    int at = t->shape.at[0] % 4 ? i : row / 4 * 4 * depth + k / 16 * 64 + row % 4 * 16 + k % 16;
+    result[at] = (int)t->values[i] ^ 128;
+  }
+  return result;
+}
+
+TEST(shuffled_weights) {
+  static const scheme s = {"shuffled", INLAY_UINT8, INLAY_UINT8, INLAY_INT32, INLAY_INT16,
+                           128,        128,         0,           false,       0};
+  for (int rows = 1; rows <= 4; rows++) {
+    subgraph *g = new_seeded_graph(rows);
+    product p = {.x = steps_input(g, &s, SHAPE(rows, 48), 48)};
+    p.weights = steps_weights(g, &s, SHAPE(8, 48), true);
+    p.bias = steps_bias(g, &s, 8);
+    p.y = fully_connected(p.x, p.weights, p.bias, false);
+    add_output(encode(p, &s), NULL);
+    set_values(p.weights, shuffled(p.weights));
+    tensor *workspace = set_values(add_tensor(g, INLAY_UINT8, p.x->shape), shuffled(p.x));
+    operation *op = last_op(g);
+    int32_t outputs[] = {p.y->index, add_output(workspace, NULL)->index};
+    op->outputs = outputs;
+    op->output_count = 2;
+    expect_refusal(g, INLAY_BAD_MODEL, "2 outputs");
+    option_byte(op, 1, 1);
+    check_graph(g, EXACT, "%d rows", rows);
+    p.weights->shape = SHAPE(16, 24);
+    expect_refusal(g, INLAY_BAD_SHAPE, "whole blocks");
+  }
+}
+
 TEST(batch_matmuls) {
   for (int i = 0, mark = cleanup_mark(); i < 8 * COUNT(schemes); i++, clean_up_to(mark)) {
     scheme s = schemes[i / 8];
@@ -321,6 +357,6 @@ TEST(faulty_quantization) {
   expect_refusal(p.y->graph, INLAY_UNSUPPORTED, "no scale");
 }
 
-TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(dense_layers), CASE(batch_matmuls),
-          CASE(transposed_convolutions), CASE(padding_joins_the_convolution), CASE(int4_weights),
-          CASE(faulty_quantization))
+TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(dense_layers),
+          CASE(shuffled_weights), CASE(batch_matmuls), CASE(transposed_convolutions),
+          CASE(padding_joins_the_convolution), CASE(int4_weights), CASE(faulty_quantization))

@@ -80,6 +80,7 @@ static inlay_value *l2_pool(const tflite_op *op) {
 }
 
 enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES, DENSE_ASYMMETRIC };
+enum { WEIGHTS_PLAIN, WEIGHTS_SHUFFLED };
 
 static inlay_value *dense(const tflite_op *op, inlay_value *x) {
   const inlay_tensor *filter = inlay_declared_input(op->site, 1);
@@ -96,6 +97,8 @@ static inlay_value *dense(const tflite_op *op, inlay_value *x) {
       op, 0, 2, clamps ? inlay_tflite_activation_range(op, DENSE_ACTIVATION) : INLAY_UNBOUNDED);
   q.x = x;
   q.asymmetric = fb_bool(op->options, DENSE_ASYMMETRIC);
+  if (fb_byte(op->options, DENSE_WEIGHTS_FORMAT) == WEIGHTS_SHUFFLED)
+    inlay_tflite_unshuffle(op, &q);
   inlay_value *y = inlay_quantized_matmul(op->b, q, false, true);
   return clamps ? y : inlay_tflite_activate(op, DENSE_ACTIVATION, y);
 }
@@ -103,9 +106,15 @@ static inlay_value *dense(const tflite_op *op, inlay_value *x) {
 static inlay_value *fully_connected(const tflite_op *op) {
   inlay_builder *b = op->b;
   inlay_value *x = op->in[0], *weights = op->in[1];
-  if (fb_byte(op->options, DENSE_WEIGHTS_FORMAT))
-    return inlay_refuse(b, INLAY_UNSUPPORTED,
-                        "its weights are shuffled; convert the model with plain ones");
+  int format = fb_byte(op->options, DENSE_WEIGHTS_FORMAT);
+  bool shuffled = format == WEIGHTS_SHUFFLED && inlay_tflite_has_integer_weights(op);
+  if (format != WEIGHTS_PLAIN && !shuffled)
+    return inlay_refuse(
+        b, INLAY_UNSUPPORTED,
+        "its weights are shuffled in a way that inlay lacks; convert the model with plain ones");
+  if (op->site->output_count != 1 + shuffled)
+    return inlay_refuse(b, INLAY_BAD_MODEL, "it cannot have %d outputs; convert the model again",
+                        op->site->output_count);
   if (!inlay_expect_rank(b, weights, 2, "filter")) return &b->failed;
   int64_t depth = inlay_dim(weights, 1);
   bool keeps_axes = fb_bool(op->options, DENSE_KEEPS_AXES),
@@ -138,7 +147,7 @@ const tflite_row inlay_tflite_layer_rows[] = {
     {"BATCH_MATMUL", batch_matmul, 0, 101, 2, 0, 1, TFLITE_MOVES},
     {"CONV_2D", convolve, false, 1, 2, 1, 1, TFLITE_MOVES},
     {"DEPTHWISE_CONV_2D", convolve, true, 2, 2, 1, 1, TFLITE_MOVES},
-    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, 1, TFLITE_MOVES | TFLITE_BLOCKS},
+    {"FULLY_CONNECTED", fully_connected, 0, 8, 2, 1, TFLITE_MANY, TFLITE_MOVES | TFLITE_BLOCKS},
     {"L2_POOL_2D", l2_pool, 0, 5, 1, 0, 1, 0},
     {"MAX_POOL_2D", pool, false, 5, 1, 0, 1, TFLITE_MOVES},
     {0},

@@ -83,6 +83,9 @@ bool inlay_tflite_has_integer_weights(const tflite_op *op);
 inlay_quantized_product inlay_tflite_quantized_product(const tflite_op *op, int x_index,
                                                        int bias_index, inlay_range range);
 
+/* Makes a matrix of shuffled weights plain, and sets the op's second output. */
+void inlay_tflite_unshuffle(const tflite_op *op, inlay_quantized_product *q);
+
 /* The size in input 1, and the two flags that start at `slot` of the options. */
 inlay_resizing inlay_tflite_resizing(const tflite_op *op, int slot);
 
