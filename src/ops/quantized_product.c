@@ -31,6 +31,14 @@ static inlay_value *spread(inlay_builder *b, inlay_value *x, inlay_shape result)
   return inlay_broadcast(b, x, result);
 }
 
+/* Gives rows of no elements one each. */
+static inlay_value *deepen(inlay_builder *b, inlay_value *x, int32_t filler) {
+  if (x->form.type != INLAY_FLOAT32 && !inlay_type_is_narrow(x->form.type)) return x;
+  inlay_shape shape = x->form.shape;
+  shape.dim[shape.rank - 1] = 1;
+  return inlay_broadcast(b, inlay_cast(b, inlay_int64(b, filler), x->form.type), shape);
+}
+
 inlay_value *inlay_quantized_matmul(inlay_builder *b, inlay_quantized_product q, bool x_transposed,
                                     bool weights_transposed) {
   inlay_shape shape;
@@ -40,6 +48,11 @@ inlay_value *inlay_quantized_matmul(inlay_builder *b, inlay_quantized_product q,
     return &b->failed;
   if (x_transposed) q.x = swap_last_axes(b, q.x);
   if (!weights_transposed) q.weights = swap_last_axes(b, q.weights);
+  if (inlay_ok(b) && !inlay_dim(q.x, -1)) {
+    /* A convolution needs a channel, and one of zeros adds nothing. */
+    q.x = deepen(b, q.x, q.from.zero_point);
+    q.weights = deepen(b, q.weights, 0);
+  }
   if (!inlay_ok(b)) return &b->failed;
   int64_t depth = inlay_dim(q.x, -1), rows = inlay_dim(q.x, -2), columns = inlay_dim(q.weights, -2);
   int64_t matrices = inlay_shape_span(&shape, 0, shape.rank - 2);

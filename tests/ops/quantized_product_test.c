@@ -246,6 +246,23 @@ TEST(shuffled_weights) {
   }
 }
 
+TEST(depth_zero_leaves_the_bias) {
+  for (const scheme *s = schemes; s < schemes + COUNT(schemes); s++) {
+    subgraph *g = new_graph();
+    product p = {steps_input(g, s, SHAPE(2, 0), 1), steps_weights(g, s, SHAPE(5, 0), false),
+                 steps_bias(g, s, 5), add_tensor(g, INLAY_FLOAT64, SHAPE(2, 5)), .span = 1};
+    option_byte(add_op(OP_FULLY_CONNECTED, TENSORS(p.x, p.weights, p.bias), TENSORS(p.y)), 3,
+                s->x_zero != 0);
+    if (is_hybrid(s)) {
+      declare(p.weights, s->weights, 0, 0, 1, (float[]){0.5F});
+      p.x->type = p.bias->type = p.y->type = INLAY_FLOAT32;
+      randomize(p.bias, -1, 1);
+    }
+    FOR_EACH_ELEMENT (i, p.y) p.y->values[i] = p.bias->values[i % 5];
+    CHECK(is_hybrid(s) ? p.y : encode(p, s), EXACT, "%s", s->name);
+  }
+}
+
 TEST(batch_matmuls) {
   for (int i = 0, mark = cleanup_mark(); i < 8 * COUNT(schemes); i++, clean_up_to(mark)) {
     scheme s = schemes[i / 8];
@@ -358,5 +375,6 @@ TEST(faulty_quantization) {
 }
 
 TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(dense_layers),
-          CASE(shuffled_weights), CASE(batch_matmuls), CASE(transposed_convolutions),
-          CASE(padding_joins_the_convolution), CASE(int4_weights), CASE(faulty_quantization))
+          CASE(shuffled_weights), CASE(depth_zero_leaves_the_bias), CASE(batch_matmuls),
+          CASE(transposed_convolutions), CASE(padding_joins_the_convolution), CASE(int4_weights),
+          CASE(faulty_quantization))
