@@ -358,6 +358,50 @@ TEST(integer_lstms_follow_the_real_numbers) {
   }
 }
 
+/* With 8-bit gates, the cells and the hidden values are in 2^-15ths. */
+static network new_byte_gate_network(recipe r) {
+  network n = new_integer_network(r);
+  const cell *c = n.cells;
+  encode(c->cells, INLAY_INT16, 0x1p-15F, 0);
+  quantize(c->projection_bias, INLAY_INT32, scale_of(c->projection) * 0x1p-15);
+  n.op->intermediates.count = 12;
+  for (int i = 0; i < 12; i++) {
+    tensor *inner = add_tensor(n.g, INLAY_INT8, SHAPE(0));
+    encode(inner, INLAY_INT8, (float[]){0.001F, 0.03F, 0.01F}[i % 3], i % 3 ? i - 6 : 0);
+    n.op->intermediates.at[i] = inner->index;
+  }
+  return n;
+}
+
+TEST(byte_gates_follow_the_real_numbers) {
+  recipe r = {ONE_STEP,   .lstm = true, .coupled = true, .norm = true,   .steps = 1,
+              .batch = 3, .depth = 9,   .cells = 21,     .projected = 7, .activation = ACT_TANH};
+  for (int clips = 0; clips < 2; clips++) {
+    r.cell_clip = clips ? 0.25F : 0;
+    FOR_EACH_ISA (isa) {
+      network n = new_byte_gate_network(r);
+      inlay_session *session = start_on(open_graph(n.g, NULL), isa);
+      for (int turn = 0; turn < 4; turn++, advance(&n)) {
+        FOR_EACH_ELEMENT (k, n.x)
+          store_element(INLAY_INT8, input_data(session, 0), k,
+                        round(n.x->values[k] / INPUT_SCALE) + INPUT_ZERO);
+        run(session);
+        const int8_t *got = output_data(session, 0);
+        FOR_EACH_ELEMENT (k, n.y[0]) {
+          double wanted = n.y[0]->values[k] / OUTPUT_SCALE + OUTPUT_ZERO;
+          EXPECT(fabs(got[k] - wanted) < 2, "turn %d on %s: [%d] is %d, not %g", turn,
+                 inlay_isa_name(isa), k, got[k], wanted);
+        }
+      }
+    }
+  }
+  network n = new_byte_gate_network(r);
+  n.cells[0].cells->shape.at[1]--;
+  expect_refusal(n.g, INLAY_BAD_SHAPE, "cell state");
+  r.coupled = false;
+  expect_refusal(new_byte_gate_network(r).g, INLAY_UNSUPPORTED, "coupled");
+}
+
 static const recipe plain_lstm = {
     SEQUENCE, .lstm = true, .steps = 3, .batch = 2, .depth = 4, .cells = 5, .activation = ACT_TANH};
 
@@ -502,6 +546,7 @@ TEST(integer_svdf) {
 }
 
 TEST_MAIN(CASE(hybrids_round_their_inputs), CASE(integer_lstms_follow_the_real_numbers),
-          CASE(integer_svdf), CASE(every_layout_and_option), CASE(state_carries_from_run_to_run),
+          CASE(integer_svdf), CASE(every_layout_and_option),
+          CASE(byte_gates_follow_the_real_numbers), CASE(state_carries_from_run_to_run),
           CASE(a_plan_does_not_grow_with_the_sequence), CASE(faulty_cells_are_refused),
           CASE(basic_lstm), CASE(svdf_remembers_its_features))

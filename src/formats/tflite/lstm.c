@@ -3,6 +3,8 @@
 
 #include "ops/map.h"
 
+enum { ONE_STEP, SEQUENCE, BIDIRECTIONAL };
+
 static int if_present(const tflite_op *op, int index) {
   return inlay_optional_input(op->site, index) ? index : 0;
 }
@@ -76,13 +78,13 @@ static inlay_value *run_lstm(const tflite_pass *pass) {
   cell.gates = at.gates;
   cell.cell_limit = read_limit(op, LSTM_CELL_CLIP);
   cell.projection_limit = read_limit(op, LSTM_PROJECTION_CLIP);
-  inlay_recurrence result = recur(pass, &at, cell);
+  inlay_recurrence result = op->variant == ONE_STEP && inlay_tflite_has_byte_gates(op)
+                                ? inlay_tflite_byte_gate_lstm(op, &at, &cell)
+                                : recur(pass, &at, cell);
   inlay_update_input(op->site, at.output_state, result.last_output);
   inlay_update_input(op->site, at.cell_state, result.last_cells);
   return result.sequence;
 }
-
-enum { ONE_STEP, SEQUENCE, BIDIRECTIONAL };
 
 static inlay_value *lstm(const tflite_op *op) {
   enum { KERNEL_TYPE = 3 };

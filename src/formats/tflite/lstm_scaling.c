@@ -44,8 +44,7 @@ static gate_scaling scale_gate(const tflite_op *op, const tflite_lstm *at, int g
   return scaling;
 }
 
-/* A limit that rounds down to no steps is no limit. */
-static void limit_steps(float steps, int32_t most, int32_t *low, int32_t *high) {
+void inlay_tflite_limit_steps(float steps, int32_t most, int32_t *low, int32_t *high) {
   bool limits = steps >= 1 && steps < INFINITY;
   *high = limits ? (int32_t)fminf(steps, (float)most) : most;
   *low = -*high - !limits;
@@ -66,9 +65,9 @@ lstm_scaling inlay_tflite_lstm_scaling(const tflite_op *op, const tflite_lstm *a
     s.gates[gate] = scale_gate(op, at, gate, s.cell_fraction);
   if (at->projection)
     s.projection = inlay_fixed_factor(scale_of(op, at->projection) * hidden.scale / output.scale);
-  limit_steps(cell->cell_limit / scale_of(op, at->cell_state), INT16_MAX, &s.cell_low,
-              &s.cell_high);
-  limit_steps(cell->projection_limit / output.scale, INT8_MAX, &s.projection_low,
-              &s.projection_high);
+  inlay_tflite_limit_steps(cell->cell_limit / scale_of(op, at->cell_state), INT16_MAX, &s.cell_low,
+                           &s.cell_high);
+  inlay_tflite_limit_steps(cell->projection_limit / output.scale, INT8_MAX, &s.projection_low,
+                           &s.projection_high);
   return s;
 }
