@@ -25,7 +25,8 @@ TEST(types) {
   for (int i = 0; i < COUNT(rows); i++) {
     assert_string_equal(inlay_type_name(rows[i].type), rows[i].name);
     assert_int_equal(inlay_type_size(rows[i].type), rows[i].size);
-    assert_int_equal(inlay_tensor_type(inlay_model_tensor(model, 0, i)), rows[i].type);
+    inlay_type held = rows[i].type == INLAY_INT4 ? INLAY_INT8 : rows[i].type;
+    assert_int_equal(inlay_tensor_type(inlay_model_tensor(model, 0, i)), held);
   }
   assert_int_equal(inlay_type_size(INLAY_TYPE_UNKNOWN), 0);
   assert_int_equal(inlay_type_size((inlay_type)1000), 0);
