@@ -97,7 +97,7 @@ typedef enum inlay_type {
   INLAY_COMPLEX64 = 14,
   INLAY_COMPLEX128 = 15,
   INLAY_STRING = 16,
-  INLAY_INT4 = 17,
+  INLAY_INT4 = 17, /* Such a tensor is held, and reported, as int8. */
   INLAY_RESOURCE = 18,
   INLAY_VARIANT = 19
 } inlay_type;
