@@ -85,7 +85,8 @@ static void *take(inlay_pool *pool, size_t bytes, size_t alignment) {
 }
 
 void inlay_pool_expect(inlay_pool *pool, size_t bytes) {
-  if (!CHUNK_PER_ITEM && bytes > pool->left) continue_in_new_chunk(pool, bytes);
+  if (CHUNK_PER_ITEM || bytes < HUGE_PAGE / 2 || bytes <= pool->left) return;
+  continue_in_new_chunk(pool, (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE - INLAY_ALIGNMENT);
 }
 
 void *inlay_pool_array(inlay_pool *pool, size_t count, size_t size) {

@@ -2,7 +2,9 @@
 #ifndef INLAY_KERNELS_EXPORT_H
 #define INLAY_KERNELS_EXPORT_H
 
-#include <inlay/inlay.h>
+#include <stddef.h>
+
+enum { KERNEL_ISA_COUNT = 7 }; /* Of the values of inlay_isa. */
 
 typedef int inlay_kernel_function(const void *params, void *const *buffers, void *scratch,
                                   ptrdiff_t begin, ptrdiff_t end);
@@ -13,7 +15,7 @@ typedef struct inlay_kernel {
   const char *params_type;
   size_t params_bytes;
   /* NULL where the build lacks the ISA. An extension shares the code of what it extends. */
-  inlay_kernel_function *run[INLAY_ISA_NEON_DOT + 1];
+  inlay_kernel_function *run[KERNEL_ISA_COUNT];
 } inlay_kernel;
 
 #define DECLARE_KERNEL(name) extern const inlay_kernel inlay_kernel_##name

@@ -7,9 +7,10 @@
 _Static_assert((int)ELEMENT_F32 == INLAY_FLOAT32 && (int)ELEMENT_I8 == INLAY_INT8 &&
                    (int)ELEMENT_BOOL == INLAY_BOOL && KERNEL_MAX_RANK == INLAY_MAX_RANK,
                "kernels number types and axes as the graph does");
+_Static_assert(KERNEL_ISA_COUNT == INLAY_ISA_NEON_DOT + 1, "a kernel has an entry for each ISA");
 
 /* A constant this small is copied even if it could be borrowed, to lie near the others. */
-enum { LARGEST_GATHERED_CONSTANT = 4 << 10, HUGE_PAGE = 2 << 20 };
+enum { LARGEST_GATHERED_CONSTANT = 4 << 10 };
 
 /* Large packed weights go in one block, which the allocator can back with huge pages. */
 static void expect_weights(const inlay_graph *graph, inlay_pool *pool) {
@@ -18,8 +19,7 @@ static void expect_weights(const inlay_graph *graph, inlay_pool *pool) {
     const inlay_value *weights = node->op->flags & INLAY_OP_IS_PRODUCT ? node->inputs[1] : NULL;
     if (weights && weights->data) bytes += (int64_t)inlay_bytes(weights) / weights->uses;
   }
-  if (bytes >= HUGE_PAGE / 2)
-    inlay_pool_expect(pool, inlay_round_up(bytes + bytes / 16, HUGE_PAGE) - INLAY_ALIGNMENT);
+  inlay_pool_expect(pool, bytes + bytes / 16);
 }
 
 static void place_inputs(inlay_planner *planner, const inlay_graph *graph, inlay_place *ports) {
