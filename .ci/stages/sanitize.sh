@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2154
+
+# A debug build also verifies the graph between passes. Without __OPTIMIZE__ the kernels do not
+# force inlining and unrolling, which with sanitizers would take minutes to compile.
+stage_sanitize() {
+  make_test sanitize -DCMAKE_BUILD_TYPE=Debug -DINLAY_SANITIZE=address,undefined \
+    -DCMAKE_C_FLAGS_DEBUG="'-O1 -U__OPTIMIZE__ -fno-var-tracking -fno-omit-frame-pointer'"
+  score_all sanitize
+}
