@@ -18,7 +18,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_DEFAULT_SOURCE)
+add_compile_definitions(_DEFAULT_SOURCE $<$<BOOL:${INLAY_MINIMAL}>:INLAY_MINIMAL>)
 # Contraction would let the compiler fuse a multiply and an add in one build and not in another.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off)
 if(INLAY_WERROR)
@@ -31,10 +31,22 @@ endif()
 
 include(cmake/InlayAddModel.cmake)
 
+# Adds each folder of `parent` that has a CMakeLists.txt, but for those that are named after it.
+function(add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${parent}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    get_filename_component(folder ${list} DIRECTORY)
+    if(NOT folder IN_LIST ARGN)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
 add_subdirectory(src)
 if(NOT INLAY_MINIMAL)
   add_subdirectory(cli)
   add_subdirectory(examples)
+  add_subdirectories(integrations)
 endif()
 if(INLAY_TESTS)
   enable_testing()

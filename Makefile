@@ -2,7 +2,8 @@
 BUILD = build
 CMAKE_FLAGS =
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
-PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev
+PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev \
+  libprotobuf-c-dev protobuf-c-compiler
 DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 
 MAKEFLAGS += --no-print-directory

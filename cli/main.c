@@ -10,8 +10,11 @@
 #include "base/report.h"
 #include "command.h"
 
-static const command *const commands[] = {&run_command, &inspect_command, &bench_command,
-                                          &compile_command, NULL};
+static const command *const commands[] = {
+    &run_command, &inspect_command, &bench_command, &compile_command, &convert_command,
+    &new_command, &train_command,   &log_command,   &plugin_command,  &aot_compile_cpu_command,
+    &cc_command,  &tune_command};
+enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 
 static void print_help(FILE *stream) {
   fputs(
@@ -19,8 +22,8 @@ static void print_help(FILE *stream) {
       "to "
       "C.\n\nCommands:\n",
       stream);
-  for (const command *const *entry = commands; *entry; entry++)
-    fprintf(stream, "  %-10s %s\n", (*entry)->name, (*entry)->summary);
+  for (const command *const *entry = commands; entry < commands + COMMAND_COUNT; entry++)
+    if (*entry) fprintf(stream, "  %-16s %s\n", (*entry)->name, (*entry)->summary);
   fputs(
       "\nOptions:\n"
       "  --help     Show this help, or after a command its options\n"
@@ -32,7 +35,8 @@ static void print_help(FILE *stream) {
 
 static int run_named(const char *name, char **arguments) {
   comma_list names = {0};
-  for (const command *const *entry = commands; *entry; entry++) {
+  for (const command *const *entry = commands; entry < commands + COMMAND_COUNT; entry++) {
+    if (!*entry) continue;
     if (strcmp((*entry)->name, name) == 0) return (*entry)->main(arguments);
     comma_list_add(&names, (*entry)->name);
   }

@@ -6,3 +6,6 @@ if(INLAY_TESTS)
   add_executable(make_inlining make_inlining.c)
   target_link_libraries(make_inlining PRIVATE test_support)
 endif()
+
+# That one is a project of its own.
+add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR} compiled)

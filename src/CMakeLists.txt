@@ -3,6 +3,13 @@ find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(kernels/vector/[^/]*|codegen/[^/]*|base/isa.c)$")
+if(INLAY_MINIMAL)
+  list(FILTER core_sources EXCLUDE REGEX "/src/(formats/(savedmodel|tensorflow|writer)|runner|delegates)/")
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(LIBRARY_PACKAGES REQUIRED IMPORTED_TARGET GLOBAL jansson libprotobuf-c)
+  set(full_libraries PkgConfig::LIBRARY_PACKAGES ${CMAKE_DL_LIBS})
+endif()
 file(GLOB vector_sources CONFIGURE_DEPENDS kernels/vector/*.c)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -29,13 +36,14 @@ function(inlay_library name kind)
   list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
   add_library(${name} ${kind} ${objects})
   target_include_directories(${name} PUBLIC ../include)
-  target_link_libraries(${name} PRIVATE m Threads::Threads)
+  target_link_libraries(${name} PRIVATE m Threads::Threads ${full_libraries})
   set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endfunction()
 
 inlay_objects(inlay_core ${core_sources})
 inlay_objects(inlay_isa base/isa.c)
+target_link_libraries(inlay_core PRIVATE ${full_libraries})
 set(parts inlay_core inlay_isa)
 
 # Each vector kernel is one source, compiled once for each instruction set.
