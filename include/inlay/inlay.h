@@ -55,7 +55,9 @@ typedef enum inlay_status {
   INLAY_BAD_ARGUMENT = 5, /* The call was wrong: an unknown name, a bad index, a NULL handle. */
   INLAY_BAD_SHAPE = 6,    /* An op's operands do not fit together. */
   INLAY_BAD_DATA = 7,     /* A run met a fault in the values, such as an index out of range. */
-  INLAY_LIMIT = 8         /* The model is past a stated limit, which the message names. */
+  INLAY_LIMIT = 8,        /* The model is past a stated limit, which the message names. */
+  INLAY_CANCELLED = 9,    /* The host stopped the run; see execution.h. */
+  INLAY_TIMED_OUT = 10    /* The run passed the host's deadline. */
 } inlay_status;
 
 typedef struct inlay_error {
@@ -228,7 +230,7 @@ typedef struct inlay_input_shape {
 typedef struct inlay_session_options {
   size_t size;
   const char *signature; /* NULL selects the file's first subgraph. */
-  int threads;           /* The most that a run may use. Runs now use the calling thread only. */
+  int threads;           /* The most that a run may use, the caller's included; see execution.h. */
   inlay_isa isa;
   /* Sampling repeats exactly for a given seed. With 0, an op that has a seed in the file draws
    * TensorFlow Lite's numbers. Give each session its own seed for independent draws. */
@@ -248,10 +250,23 @@ typedef struct inlay_session_options {
   /* Leaves planning to inlay_session_resize(), so that a host can look at the inputs before it
    * chooses their shapes. Until that succeeds, tensors have no data and the session cannot run. */
   bool plan_later;
+  const struct inlay_execution_options *execution; /* Copied. NULL selects the defaults. */
 } inlay_session_options;
 
 #define INLAY_SESSION_OPTIONS_INIT \
-  {sizeof(inlay_session_options), NULL, 1, INLAY_ISA_BEST, 0, NULL, 0, NULL, 0, NULL, false, false}
+  {sizeof(inlay_session_options),  \
+   NULL,                           \
+   1,                              \
+   INLAY_ISA_BEST,                 \
+   0,                              \
+   NULL,                           \
+   0,                              \
+   NULL,                           \
+   0,                              \
+   NULL,                           \
+   false,                          \
+   false,                          \
+   NULL}
 
 /* Plans one signature of `model`; NULL `options` selects the defaults. Inputs start as zeros.
  * The session borrows `model`, which must outlive it. Sessions share its plans and weights, and
@@ -280,8 +295,8 @@ INLAY_API inlay_tensor *inlay_session_output(const inlay_session *session, int i
 INLAY_API int inlay_session_input_index(const inlay_session *session, const char *name);
 INLAY_API int inlay_session_output_index(const inlay_session *session, const char *name);
 
-/* Computes the outputs. It leaves the inputs as they were, allocates nothing and takes no lock,
- * except that a shape which depends on data is planned when it is first met.
+/* Computes the outputs. It leaves the inputs as they were, allocates nothing and on one thread
+ * takes no lock, except that a shape which depends on data is planned when it is first met.
  * After a failure the outputs hold no result, and the session can run again. */
 INLAY_API inlay_status inlay_session_run(inlay_session *session, inlay_error *error);
 
