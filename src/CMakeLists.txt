@@ -46,6 +46,20 @@ inlay_objects(inlay_isa base/isa.c)
 target_link_libraries(inlay_core PRIVATE ${full_libraries})
 set(parts inlay_core inlay_isa)
 
+# TensorFlow's messages. They are made while configuring, so that linters need no build.
+if(NOT INLAY_MINIMAL)
+  find_program(PROTOC_C protoc-c REQUIRED)
+  set(proto ${CMAKE_CURRENT_SOURCE_DIR}/formats/tensorflow/messages.proto)
+  set(messages ${CMAKE_CURRENT_BINARY_DIR}/messages.pb-c.c)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${proto})
+  if(${proto} IS_NEWER_THAN ${messages})
+    execute_process(COMMAND ${PROTOC_C} --c_out=${CMAKE_CURRENT_BINARY_DIR} messages.proto
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats/tensorflow)
+  endif()
+  target_sources(inlay_core PRIVATE ${messages})
+  target_include_directories(inlay_core SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 # Each vector kernel is one source, compiled once for each instruction set.
 foreach(isa IN LISTS isas)
   string(TOUPPER ${isa} upper)
