@@ -98,9 +98,25 @@ static void print_names(inlay_printer *out, const inlay_side *side) {
   inlay_print(out, "};\n");
 }
 
+static void print_forms(inlay_printer *out, const inlay_side *side) {
+  inlay_print(out, "static const char @_%s_types[] = \"\"", side->word);
+  for (int i = 0; i < side->count; i++)
+    inlay_print(out, "%s\"%s\\0\"", gap_before(i), inlay_type_name(side->tensors[i].form.type));
+  inlay_print(out, ";\nstatic const int64_t @_%s_shapes[] = {", side->word);
+  for (int i = 0; i < side->count; i++) {
+    const inlay_shape *shape = &side->tensors[i].form.shape;
+    inlay_print(out, "%s", gap_before(i));
+    for (int axis = 0; axis < shape->rank; axis++)
+      inlay_print(out, "%" PRId64 ",", shape->dim[axis]);
+    inlay_print(out, "-1,");
+  }
+  inlay_print(out, " 0};\n");
+}
+
 /* Each list ends in a zero, since C has no empty arrays. */
 static void print_side(inlay_printer *out, const inlay_unit *unit, const inlay_side *side) {
   print_names(out, side);
+  print_forms(out, side);
   inlay_print(out, "static const size_t @_%s_sizes[] = {", side->word);
   for (int i = 0; i < side->count; i++)
     inlay_print(out, "%s%zu,", gap_before(i), inlay_form_bytes(&side->tensors[i].form));
