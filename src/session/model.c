@@ -7,17 +7,6 @@
 
 const char *inlay_version(void) { return INLAY_VERSION; }
 
-inlay_status inlay_read_options(void *options, size_t bytes, const void *given,
-                                inlay_error *error) {
-  if (!given) return INLAY_OK;
-  size_t size = *(const size_t *)given;
-  if (size < sizeof size || size > 4096)
-    return inlay_fail(error, INLAY_BAD_ARGUMENT,
-                      "the options have no valid size; start them from their _INIT macro");
-  memcpy(options, given, size < bytes ? size : bytes);
-  return INLAY_OK;
-}
-
 static inlay_model *new_model(const char *name, const inlay_model_options *given,
                               inlay_error *error) {
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;

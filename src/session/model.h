@@ -3,6 +3,7 @@
 #define INLAY_SESSION_MODEL_H
 
 #include "base/file.h"
+#include "base/options.h"
 #include "graph/segment.h"
 #include "plan/plan.h"
 
@@ -39,9 +40,6 @@ int inlay_find_port(const inlay_tensor *ports, int count, const char *name);
 void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error);
 
 void inlay_model_fail_memory(const inlay_model *model, inlay_error *error);
-
-/* Copies as much of a host's options struct as both it and this release know, over the defaults. */
-inlay_status inlay_read_options(void *options, size_t bytes, const void *given, inlay_error *error);
 
 typedef struct inlay_plan_request {
   inlay_entry entry;
