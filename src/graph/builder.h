@@ -15,6 +15,7 @@ struct inlay_builder {
   void (*fold)(inlay_builder *b, inlay_node *node);
   inlay_isa fold_isa;
   bool folds_all; /* However large the results are. */
+  bool trains;    /* It is to be differentiated, so loops of known length are unrolled. */
   inlay_status status;
   inlay_error *error;
   inlay_value failed;

@@ -12,6 +12,7 @@
 typedef struct inlay_node inlay_node;
 typedef struct inlay_builder inlay_builder;
 typedef struct inlay_planner inlay_planner;
+typedef struct inlay_gradients inlay_gradients;
 
 /* The op of the file that a node came from, or the tensor that a constant did. */
 typedef struct inlay_origin {
@@ -51,6 +52,9 @@ typedef struct inlay_op {
   void (*infer)(inlay_builder *b, const inlay_node *node, inlay_form *outputs);
   /* Adds the kernel calls that compute the node. */
   void (*lower)(inlay_planner *planner, const inlay_node *node);
+  /* Adds the nodes that carry gradients from its outputs to its inputs; see graph/gradient.h.
+   * Training refuses to pass through an op that has none. */
+  void (*gradient)(inlay_builder *b, const inlay_node *node, inlay_gradients *g);
 } inlay_op;
 
 struct inlay_node {

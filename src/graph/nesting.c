@@ -195,7 +195,7 @@ static void trace_loop(inlay_site *site) {
   int count = site->input_count, body_function = site->instruction->callees[1];
   memcpy((void *)site->outputs, (void *)site->inputs, count * sizeof(void *));
   inlay_value *flag = trace_condition(site, site->outputs);
-  while (b->folds_all && inlay_ok(b) && flag->data && is_true(flag)) {
+  while ((b->folds_all || b->trains) && inlay_ok(b) && flag->data && is_true(flag)) {
     inlay_trace_function(all, body_function, site->outputs, site->outputs);
     flag = trace_condition(site, site->outputs);
   }
