@@ -35,8 +35,7 @@ static fb_table table_at(fb_file *file, size_t at) {
   return (fb_table){file, at, vtable, (vtable_bytes - 4) / 2};
 }
 
-/* Where a field lies, or 0. */
-static size_t field(fb_table table, int slot, size_t bytes) {
+size_t inlay_fb_field(fb_table table, int slot, size_t bytes) {
   if ((size_t)slot >= table.slots) return 0;
   size_t offset = read_unsigned(table.file->data + table.vtable + 4 + 2 * (size_t)slot, 2);
   return offset && inside(table.file, table.at + offset, bytes) ? table.at + offset : 0;
@@ -47,14 +46,14 @@ fb_table inlay_fb_root(fb_file *file) {
 }
 
 fb_table inlay_fb_table(fb_table table, int slot) {
-  size_t at = field(table, slot, 4);
+  size_t at = inlay_fb_field(table, slot, 4);
   return at ? table_at(table.file, follow(table.file, at)) : (fb_table){table.file, 0, 0, 0};
 }
 
 fb_vector inlay_fb_vector(fb_table table, int slot, size_t element_bytes) {
   fb_file *file = table.file;
   fb_vector absent = {file, NULL, 0};
-  size_t at = field(table, slot, 4);
+  size_t at = inlay_fb_field(table, slot, 4);
   if (!at) return absent;
   at = follow(file, at);
   if (!inside(file, at, 4)) return absent;
@@ -79,7 +78,7 @@ const char *inlay_fb_string(fb_table table, int slot) {
 }
 
 int64_t inlay_fb_integer(fb_table table, int slot, size_t bytes, int64_t absent) {
-  size_t at = field(table, slot, bytes);
+  size_t at = inlay_fb_field(table, slot, bytes);
   return at ? read_signed(table.file->data + at, bytes) : absent;
 }
 

@@ -31,6 +31,9 @@ fb_table inlay_fb_table(fb_table table, int slot);
 fb_vector inlay_fb_vector(fb_table table, int slot, size_t element_bytes);
 fb_table inlay_fb_table_at(fb_vector tables, int index);
 
+/* Where in the file a field of this size lies, or 0. */
+size_t inlay_fb_field(fb_table table, int slot, size_t bytes);
+
 /* "" if it is absent. */
 const char *inlay_fb_string(fb_table table, int slot);
 
