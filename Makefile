@@ -3,7 +3,7 @@ BUILD = build
 CMAKE_FLAGS =
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev \
-  libprotobuf-c-dev protobuf-c-compiler
+  libprotobuf-c-dev protobuf-c-compiler libmd-dev
 DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 
 MAKEFLAGS += --no-print-directory
