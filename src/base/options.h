@@ -1,0 +1,10 @@
+/* Options structs, which start with their size. */
+#ifndef INLAY_BASE_OPTIONS_H
+#define INLAY_BASE_OPTIONS_H
+
+#include <inlay/inlay.h>
+
+/* Copies as much of a host's options struct as both it and this release know, over the defaults. */
+inlay_status inlay_read_options(void *options, size_t bytes, const void *given, inlay_error *error);
+
+#endif
