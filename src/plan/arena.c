@@ -108,11 +108,17 @@ static size_t place_all(tenant **tenants, int count, order *key) {
   return end;
 }
 
-static size_t most_alive(inlay_builder *b, tenant *const *tenants, int count, int steps) {
-  int64_t *change = inlay_scratch(b, steps + 2, sizeof *change), alive = 0, most = 0;
+static bool needs_room(const inlay_buffer *buffer) {
+  return buffer->region == INLAY_IN_ARENA && !buffer->parent && buffer->first >= 0;
+}
+
+size_t inlay_most_alive(const inlay_planner *planner) {
+  int steps = planner->drafts.count;
+  int64_t *change = inlay_scratch(planner->b, steps + 2, sizeof *change), alive = 0, most = 0;
   if (!change) return 0;
-  for (int i = 0; i < count; i++) {
-    const inlay_buffer *buffer = tenants[i]->buffer;
+  for (int i = 0; i < planner->buffers.count; i++) {
+    const inlay_buffer *buffer = planner->buffers.items[i];
+    if (!needs_room(buffer)) continue;
     change[buffer->first] += (int64_t)buffer->bytes;
     change[buffer->last + 1] -= (int64_t)buffer->bytes;
   }
@@ -127,12 +133,11 @@ void inlay_lay_out_arena(inlay_planner *planner) {
   if (!tenants) return;
   int count = 0;
   for (int i = 0; i < planner->buffers.count; i++) {
-    inlay_buffer *buffer = all[i].buffer = planner->buffers.items[i];
-    if (buffer->region == INLAY_IN_ARENA && !buffer->parent && buffer->first >= 0)
-      tenants[count++] = &all[i];
+    all[i].buffer = planner->buffers.items[i];
+    if (needs_room(all[i].buffer)) tenants[count++] = &all[i];
   }
   inlay_plan_info *info = &planner->plan->info;
-  info->live_bytes = most_alive(b, tenants, count, planner->drafts.count);
+  info->live_bytes = inlay_most_alive(planner);
   if (!find_neighbours(b, tenants, count)) return;
 
   static order *const orders[] = {largest_first, bulkiest_first, earliest_first, latest_first};

@@ -25,7 +25,8 @@ typedef struct inlay_buffer {
 typedef struct inlay_draft {
   inlay_call call;
   const inlay_node *node;
-  int target; /* As in inlay_step. */
+  int target, span_end; /* These are as in inlay_step. */
+  inlay_span span;
 } inlay_draft;
 
 /* The nested graph being lowered, as the counts at its start. Older buffers are not its own. */
@@ -64,7 +65,19 @@ bool inlay_call_may_overwrite(const inlay_call *call, const inlay_buffer *root);
 /* Finds each root's lifetime, and lets results overwrite inputs that are no longer needed. */
 void inlay_find_lifetimes(inlay_planner *planner, const inlay_place *ports, int port_count);
 
+/* Keeps roots apart whose steps could run at once, as far as that costs little memory. */
+void inlay_lengthen_lifetimes(inlay_planner *planner);
+
+/* The most bytes of the arena that are alive at any step. */
+size_t inlay_most_alive(const inlay_planner *planner);
+
 /* Gives each root in the arena its offset, and sets the plan's tensor_bytes and live_bytes. */
 void inlay_lay_out_arena(inlay_planner *planner);
+
+/* Sets the plan's links, once the arena is laid out. */
+void inlay_link_steps(inlay_planner *planner);
+
+/* A rough time for a call on one thread. */
+float inlay_call_seconds(const inlay_planner *planner, const inlay_call *call);
 
 #endif

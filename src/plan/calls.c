@@ -12,6 +12,22 @@ const char *inlay_fault_message(int fault) {
   }
 }
 
+/* The rates are those of a desktop core, for each lane of a vector. A product's weights stream
+ * beside its arithmetic; other kernels take several instructions for each element. */
+float inlay_call_seconds(const inlay_planner *planner, const inlay_call *call) {
+  const double call_seconds = 20e-9, multiply_adds_per_lane = 5e9, streamed_bytes = 48e9,
+               bytes_per_lane = 2e9;
+  bool is_scalar = strstr(call->kernel->source, "/scalar/") != NULL;
+  double lanes = is_scalar ? 2 : planner->target.lanes, bytes = call->effort;
+  for (int i = 0; !call->effort && i < call->input_count + call->output_count; i++)
+    bytes += (double)call->places[i].bytes;
+  double seconds = call->multiply_adds
+                       ? fmax((double)call->multiply_adds / lanes / multiply_adds_per_lane,
+                              bytes / streamed_bytes)
+                       : bytes / lanes / bytes_per_lane;
+  return (float)(call_seconds + seconds);
+}
+
 static void run_now(inlay_planner *planner, const inlay_call *call) {
   inlay_builder *b = planner->b;
   int count = call->input_count + call->output_count;

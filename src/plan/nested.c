@@ -32,6 +32,13 @@ static void land(inlay_planner *planner, int jump) {
   if (inlay_ok(planner->b)) planner->drafts.items[jump].target = planner->drafts.count;
 }
 
+/* Marks the steps from a jump on as one branch or loop, for observers. */
+static void end_span(inlay_planner *planner, int jump, inlay_span span) {
+  if (!inlay_ok(planner->b)) return;
+  planner->drafts.items[jump].span = span;
+  planner->drafts.items[jump].span_end = planner->drafts.count;
+}
+
 static inlay_place *places_of(inlay_planner *planner, inlay_value *const *values, int count) {
   inlay_place *places = inlay_scratch(planner->b, count, sizeof *places);
   for (int i = 0; places && i < count; i++) places[i] = inlay_place_of(planner, values[i]);
@@ -59,7 +66,7 @@ void inlay_plan_branch(inlay_planner *planner, const inlay_node *node) {
   const inlay_place *inputs = places_of(planner, node->inputs, node->input_count),
                     *results = places_of(planner, node->outputs, node->output_count);
   if (!inlay_ok(planner->b)) return;
-  int jump = add_jump(planner, inputs[0], false, 0);
+  int first = add_jump(planner, inputs[0], false, 0), jump = first;
   for (int arm = 0; arm < 2; arm++) {
     const inlay_graph *graph = nested->graphs[arm];
     lower_nested(planner, graph, inputs + 1);
@@ -70,6 +77,7 @@ void inlay_plan_branch(inlay_planner *planner, const inlay_node *node) {
     if (arm == 0) jump = add_jump(planner, INLAY_NO_PLACE, true, 0);
     land(planner, skip);
   }
+  end_span(planner, first, INLAY_SPAN_BRANCH);
 }
 
 static bool uses(const inlay_call *call, const inlay_buffer *root) {
@@ -137,4 +145,5 @@ void inlay_plan_loop(inlay_planner *planner, const inlay_node *node) {
   end_scope(planner, outer);
   add_jump(planner, carried[0], true, skip + 1);
   land(planner, skip);
+  end_span(planner, skip, INLAY_SPAN_LOOP);
 }

@@ -55,6 +55,7 @@ static void store_states(inlay_planner *planner, const inlay_graph *graph) {
     next[i] = inlay_place_of(planner, after[outputs + i]);
     if (next[i].buffer->region == INLAY_IN_STATE) next[i] = inlay_plan_duplicate(planner, next[i]);
   }
+  planner->plan->first_store = planner->drafts.count;
   for (int i = 0; next && i < graph->states.count; i++)
     if (next[i].buffer)
       inlay_plan_copy_bytes(planner, next[i], inlay_place_of(planner, before[inputs + i]));
@@ -122,6 +123,30 @@ static const char *write_detail(inlay_planner *planner, const inlay_draft *draft
   return lasting_copy(planner, text, strlen(text) + 1);
 }
 
+static bool is_same_place(inlay_place a, inlay_place b) {
+  a = inlay_place_in_root(a);
+  b = inlay_place_in_root(b);
+  return a.buffer == b.buffer && a.offset == b.offset && a.bytes == b.bytes;
+}
+
+/* A node's results are whole once the last of its calls has run. */
+static void write_results(inlay_planner *planner, const inlay_draft *draft, inlay_step *step) {
+  const inlay_node *node = draft->node;
+  const inlay_draft *end = planner->drafts.items + planner->drafts.count;
+  if (!node || node->op->flags & INLAY_OP_NESTS || (draft + 1 < end && draft[1].node == node))
+    return;
+  step->results = lasting_array(planner, node->output_count, sizeof *step->results);
+  for (int i = 0; step->results && i < node->output_count; i++) {
+    const inlay_value *value = node->outputs[i];
+    int operand = step->input_count;
+    while (value->place && operand < step->operand_count &&
+           !is_same_place(*value->place, draft->call.places[operand]))
+      operand++;
+    if (value->place && operand < step->operand_count)
+      step->results[step->result_count++] = (inlay_step_result){operand, value->form};
+  }
+}
+
 static void write_step(inlay_planner *planner, const inlay_draft *draft, inlay_step *step) {
   const inlay_call *call = &draft->call;
   inlay_origin origin = draft->node ? draft->node->origin : INLAY_NO_ORIGIN;
@@ -132,11 +157,16 @@ static void write_step(inlay_planner *planner, const inlay_draft *draft, inlay_s
                        .operand_count = call->input_count + call->output_count,
                        .input_count = call->input_count,
                        .target = draft->target,
+                       .chain = inlay_max(call->chain, 1),
+                       .seconds = inlay_call_seconds(planner, call),
+                       .span = draft->span,
+                       .span_end = draft->span_end,
                        .info = {.kernel = call->kernel->name,
                                 .subgraph = origin.function,
                                 .op = origin.index,
                                 .multiply_adds = call->multiply_adds}};
   step->info.detail = write_detail(planner, draft);
+  write_results(planner, draft, step);
   step->operands = lasting_array(planner, step->operand_count, sizeof *step->operands);
   for (int i = 0; step->operands && i < step->operand_count; i++) {
     step->operands[i] = write_operand(planner, call->places[i]);
@@ -159,7 +189,7 @@ static void write_states(inlay_planner *planner, const inlay_graph *graph) {
   }
 }
 
-static void make_plan(inlay_planner *planner, const inlay_graph *graph) {
+static void make_plan(inlay_planner *planner, const inlay_graph *graph, bool reorders) {
   inlay_builder *b = planner->b;
   inlay_plan *plan = planner->plan;
   int port_count = plan->input_count + plan->output_count;
@@ -174,7 +204,9 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph) {
   if (!inlay_ok(b)) return;
 
   inlay_find_lifetimes(planner, ports, port_count);
+  if (reorders) inlay_lengthen_lifetimes(planner);
   inlay_lay_out_arena(planner);
+  if (reorders) inlay_link_steps(planner);
   write_ports(planner, graph, ports);
   write_states(planner, graph);
   plan->info.step_count = planner->drafts.count;
@@ -183,7 +215,7 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph) {
     write_step(planner, &planner->drafts.items[i], &plan->steps[i]);
 }
 
-inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
+inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor) {
   if (!inlay_ok(b)) return NULL;
   const inlay_graph *graph = b->graph;
   inlay_pool pool = {.allocator = graph->pool->allocator};
@@ -193,10 +225,15 @@ inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
                        .info = {.isa = isa},
                        .input_count = graph->inputs.count - graph->states.count,
                        .output_count = graph->outputs.count - graph->states.count};
-  make_plan(&(inlay_planner){.b = b, .target = inlay_target_of(isa), .plan = plan}, graph);
+  make_plan(&(inlay_planner){.b = b, .target = inlay_target_of(isa), .plan = plan}, graph,
+            executor != INLAY_EXECUTOR_LINEAR);
   if (inlay_ok(b)) return plan;
   inlay_plan_free(plan);
   return NULL;
+}
+
+inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
+  return inlay_plan_graph_for(b, isa, INLAY_EXECUTOR_LINEAR);
 }
 
 void inlay_plan_free(inlay_plan *plan) {

@@ -3,7 +3,7 @@
 #ifndef INLAY_PLAN_PLAN_H
 #define INLAY_PLAN_PLAN_H
 
-#include <inlay/inspect.h>
+#include <inlay/execution.h>
 
 #include "graph/graph.h"
 #include "kernels/kernel.h"
@@ -17,6 +17,12 @@ typedef struct inlay_operand {
   size_t offset; /* From the start of the constant, the state or the arena. */
 } inlay_operand;
 
+/* An output of a step that is, once the step has run, the whole of a node's result. */
+typedef struct inlay_step_result {
+  int operand;
+  inlay_form form;
+} inlay_step_result;
+
 typedef struct inlay_step {
   const inlay_kernel *kernel;
   const void *params;
@@ -25,7 +31,30 @@ typedef struct inlay_step {
   int operand_count, input_count;
   int target; /* For a jump, the step that it leads to, which is never the first. Otherwise 0. */
   inlay_step_info info;
+  ptrdiff_t chain; /* As in inlay_call, but at least 1. */
+  float seconds;   /* A rough time on one thread, above 0. */
+  /* For the jump that starts a branch or a loop: which it is, and the step after it. Else 0. */
+  inlay_span span;
+  int span_end;
+  inlay_step_result *results;
+  int result_count;
 } inlay_step;
+
+/* The steps of a block may run in any order, or at once, so long as each follows its predecessors.
+ * Those are earlier steps of the block. A jump is a block of its own. */
+typedef struct inlay_links {
+  int block_end;
+  int predecessor_count;
+  INLAY_LIST(int) successors;
+} inlay_links;
+
+/* The largest of the successors' `lengths`, or 0. */
+static inline double inlay_longest_after(const inlay_links *links, const double *lengths) {
+  double longest = 0;
+  for (int i = 0; i < links->successors.count; i++)
+    longest = fmax(longest, lengths[links->successors.items[i]]);
+  return longest;
+}
 
 /* Bytes with no type: kernels may read them as any mix of types. */
 typedef struct inlay_constant_data {
@@ -47,6 +76,8 @@ typedef struct inlay_plan {
    * inputs in it need to be initialized. */
   inlay_plan_info info;
   inlay_step *steps;
+  inlay_links *links; /* For each step. NULL in a plan for the linear executor. */
+  int first_store;    /* The steps from this one on change states, and no earlier step does. */
   INLAY_LIST(inlay_constant_data) constants;
   inlay_port *ports; /* The inputs, then the outputs. */
   int input_count, output_count;
@@ -62,6 +93,10 @@ static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {
 /* Plans the builder's graph for `isa`, which need not be able to run here. The plan outlives the
  * graph, but not the model. A failure returns NULL, and leaves the op in `b->origin`. */
 inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa);
+
+/* The same, for any executor. All but the linear one get links, and a roomier arena. */
+inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor);
+
 void inlay_plan_free(inlay_plan *plan);
 
 /* The builder's `fold`: lowers one node and runs its kernels at once. */

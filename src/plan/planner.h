@@ -62,6 +62,12 @@ typedef struct inlay_call {
   size_t scratch_bytes;
   uint64_t multiply_adds;
   const char *remark; /* Added to the step's description. */
+  /* If not 0, the items form chains this long. One thread does a chain's items in order, with the
+   * same scratch, though perhaps in several calls. */
+  int64_t chain;
+  /* If not 0, the call takes about as long as going through this many bytes, whatever the size of
+   * its buffers. It decides how the call is split. */
+  double effort;
 } inlay_call;
 
 /* Sets `places` and the counts, for a call with one output. */

@@ -133,10 +133,7 @@ static inlay_status assign(const activation *a, const inlay_op_info *op) {
              : out_of_memory(a);
 }
 
-static inlay_status run_handed_on(const activation *a, int op) {
-  const inlay_instruction *instruction = &function_of(a)->instructions[op];
-  if (instruction->control == INLAY_NO_CONTROL) return assign(a, &instruction->info);
-  if (instruction->control == INLAY_LOOP) return run_loop(a, op, instruction);
+static inlay_status run_callee(const activation *a, int op, const inlay_instruction *instruction) {
   const int32_t *arguments = instruction->info.inputs;
   bool first = true;
   if (instruction->control == INLAY_BRANCH)
@@ -146,6 +143,19 @@ static inlay_status run_handed_on(const activation *a, int op) {
   for (int i = 0; i < instruction->info.output_count; i++)
     INLAY_TRY(store(a, instruction->info.outputs[i], result_of(&callee, i)));
   return INLAY_OK;
+}
+
+static inlay_status run_handed_on(const activation *a, int op) {
+  const inlay_instruction *instruction = &function_of(a)->instructions[op];
+  if (instruction->control == INLAY_NO_CONTROL) return assign(a, &instruction->info);
+  bool loops = instruction->control == INLAY_LOOP;
+  if (!loops && instruction->control != INLAY_BRANCH) return run_callee(a, op, instruction);
+  inlay_execution *execution = a->driver->segments.execution;
+  inlay_span span = loops ? INLAY_SPAN_LOOP : INLAY_SPAN_BRANCH;
+  inlay_origin origin = {a->function, op};
+  inlay_span_begin(execution, span, origin);
+  return inlay_span_end(execution, span, origin,
+                        (loops ? run_loop : run_callee)(a, op, instruction));
 }
 
 static inlay_status keep_writes(const activation *a, const inlay_instance *ran) {

@@ -1,16 +1,13 @@
 #include "session/instance.h"
 
 #include <string.h>
-#include <time.h>
-
-#include "kernels/jump.h"
 
 static bool resolve_step(inlay_instance *instance, inlay_states *states, const inlay_step *step,
                          inlay_ready_step *ready) {
   const inlay_plan *plan = instance->plan;
   void **buffers = INLAY_NEW(&instance->pool, void *, step->operand_count);
-  *ready =
-      (inlay_ready_step){step->kernel->run[plan->info.isa], step->params, buffers, step->items};
+  *ready = (inlay_ready_step){step->kernel->run[plan->info.isa], step->params, buffers,
+                              .items = step->items};
   for (int i = 0; buffers && i < step->operand_count; i++) {
     const inlay_operand *operand = &step->operands[i];
     if (operand->region == INLAY_ABSENT) continue;
@@ -48,6 +45,7 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
     inlay_instance_free(instance);
     return inlay_fail_memory(error);
   }
+  instance->scratch = instance->arena + plan->info.tensor_bytes;
   for (int i = 0; i < ports; i++) zero_port(instance, i);
   return INLAY_OK;
 }
@@ -89,7 +87,7 @@ void *inlay_instance_bind(inlay_instance *instance, int index, void *data) {
   return storage;
 }
 
-static void copy_ports(const inlay_instance *instance, bool inputs) {
+void inlay_instance_copy_ports(const inlay_instance *instance, bool inputs) {
   const inlay_plan *plan = instance->plan;
   int end = inputs ? plan->input_count : plan->input_count + plan->output_count;
   for (int i = inputs ? 0 : plan->input_count; i < end; i++) {
@@ -98,29 +96,4 @@ static void copy_ports(const inlay_instance *instance, bool inputs) {
     if (host && !port->direct)
       memcpy(inputs ? own : host, inputs ? host : own, inlay_form_bytes(&port->form));
   }
-}
-
-static int run_timed(const inlay_ready_step *step, void *scratch, double *seconds) {
-  struct timespec start, end;
-  clock_gettime(CLOCK_MONOTONIC, &start);
-  int fault = step->run(step->params, step->buffers, scratch, 0, step->items);
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  *seconds += (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec);
-  return fault;
-}
-
-int inlay_instance_run(const inlay_instance *instance, double *seconds, int *failed_step) {
-  const inlay_plan_info *info = &instance->plan->info;
-  void *scratch = instance->arena + info->tensor_bytes;
-  if (instance->copied_ports) copy_ports(instance, true);
-  for (int i = 0; i < info->step_count; i++) {
-    const inlay_ready_step *step = &instance->steps[i];
-    int fault = seconds ? run_timed(step, scratch, &seconds[i])
-                        : step->run(step->params, step->buffers, scratch, 0, step->items);
-    if (!fault) continue;
-    if (fault != JUMP_TAKEN) return *failed_step = i, fault;
-    i = instance->plan->steps[i].target - 1;
-  }
-  if (instance->copied_ports) copy_ports(instance, false);
-  return FAULT_NONE;
 }

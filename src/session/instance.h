@@ -11,15 +11,32 @@ typedef struct inlay_ready_step {
   const void *params;
   void **buffers;
   ptrdiff_t items;
+  /* These are set when an execution admits the instance. */
+  int32_t tile; /* The items between two looks for a reason to stop. */
+  uint8_t threads;
+  bool needs_care; /* It has tiles or threads, or is in a block with others. */
 } inlay_ready_step;
+
+/* For a plan with links: arrays with an entry for each step. */
+typedef struct inlay_schedule {
+  uint64_t rank_changes; /* The execution's count when the ranks were made. */
+  double *ranks;
+  int *order;        /* Each block as one thread takes it. */
+  bool *in_parallel; /* For the first step of a block. */
+  int *waiting;      /* For how many predecessors. */
+  int *ready;
+} inlay_schedule;
 
 typedef struct inlay_instance {
   const inlay_plan *plan;
   inlay_pool pool;
-  char *arena;
+  char *arena, *scratch;
   inlay_ready_step *steps;
   void **bound;     /* For each port, the host's buffer or NULL. */
   int copied_ports; /* Those that are bound but not direct. */
+  int threads;      /* The most that a run uses. */
+  bool is_later_segment;
+  inlay_schedule schedule;
 } inlay_instance;
 
 /* Uses `arena` if it is not NULL; its size must have been checked. Inputs become zeros. */
@@ -33,7 +50,7 @@ bool inlay_instance_meets_states(const inlay_instance *instance, inlay_states *s
 /* Makes `data`, or the arena if it is NULL, the storage of a port. Returns the storage. */
 void *inlay_instance_bind(inlay_instance *instance, int index, void *data);
 
-/* Returns a kernel's fault and sets `*failed_step`, or returns 0. With `seconds`, times steps. */
-int inlay_instance_run(const inlay_instance *instance, double *seconds, int *failed_step);
+/* Copies the bound ports that are not direct: the inputs in, or the outputs out. */
+void inlay_instance_copy_ports(const inlay_instance *instance, bool inputs);
 
 #endif

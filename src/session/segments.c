@@ -31,6 +31,24 @@ static void make_room(inlay_segments *segments) {
   free_from(link);
 }
 
+static inlay_status make_segment(const inlay_segments *segments, const inlay_trace_request *request,
+                                 cached_segment **made, inlay_error *error) {
+  inlay_plan *plan;
+  INLAY_TRY(inlay_plan_segment(segments->model, request, segments->isa, segments->isa, &plan, error));
+  cached_segment *entry = *made = INLAY_NEW(&plan->pool, cached_segment, 1);
+  if (entry &&
+      inlay_instance_create(&entry->instance, plan, NULL, segments->states, NULL) == INLAY_OK &&
+      inlay_execution_admit(segments->execution, &entry->instance, NULL) == INLAY_OK) {
+    entry->plan = plan;
+    entry->instance.is_later_segment = true;
+    return INLAY_OK;
+  }
+  if (entry) inlay_instance_free(&entry->instance);
+  inlay_plan_free(plan);
+  inlay_model_fail_memory(segments->model, error);
+  return INLAY_NO_MEMORY;
+}
+
 /* Leaves the segment as the newest. */
 static inlay_status find_segment(inlay_segments *segments, const inlay_trace_request *request,
                                  inlay_error *error) {
@@ -43,35 +61,18 @@ static inlay_status find_segment(inlay_segments *segments, const inlay_trace_req
     *link = entry->next;
   } else {
     make_room(segments);
-    inlay_plan *plan;
-    INLAY_TRY(
-        inlay_plan_segment(segments->model, request, segments->isa, segments->isa, &plan, error));
-    entry = INLAY_NEW(&plan->pool, cached_segment, 1);
-    if (!entry ||
-        inlay_instance_create(&entry->instance, plan, NULL, segments->states, NULL) != INLAY_OK) {
-      inlay_plan_free(plan);
-      inlay_model_fail_memory(segments->model, error);
-      return INLAY_NO_MEMORY;
-    }
-    entry->plan = plan;
+    INLAY_TRY(make_segment(segments, request, &entry, error));
   }
   entry->next = segments->newest;
   segments->newest = entry;
   return INLAY_OK;
 }
 
-inlay_status inlay_report_fault(const inlay_model *model, const inlay_plan *plan, int step,
-                                int fault, inlay_error *error) {
-  const inlay_step_info *info = &plan->steps[step].info;
-  inlay_fail(error, INLAY_BAD_DATA, "%s", inlay_fault_message(fault));
-  inlay_model_blame(model, (inlay_origin){info->subgraph, info->op}, error);
-  return INLAY_BAD_DATA;
-}
-
 inlay_status inlay_run_segment(inlay_segments *segments, const inlay_trace_request *request,
                                const inlay_instance **ran, inlay_error *error) {
   INLAY_TRY(find_segment(segments, request, error));
-  const inlay_instance *instance = *ran = &segments->newest->instance;
+  inlay_instance *instance = &segments->newest->instance;
+  *ran = instance;
   const inlay_plan *plan = instance->plan;
   const inlay_port *port = plan->ports;
   for (int i = 0; i < plan->segment->reads.count; i++) {
@@ -79,6 +80,5 @@ inlay_status inlay_run_segment(inlay_segments *segments, const inlay_trace_reque
     if (!datum->constant)
       memcpy(instance->arena + port++->offset, datum->data, inlay_form_bytes(&datum->form));
   }
-  int step, fault = inlay_instance_run(instance, NULL, &step);
-  return fault ? inlay_report_fault(segments->model, plan, step, fault, error) : INLAY_OK;
+  return inlay_execute(segments->execution, instance, INLAY_SPAN_RUN, error);
 }

@@ -2,13 +2,14 @@
 #ifndef INLAY_SESSION_SEGMENTS_H
 #define INLAY_SESSION_SEGMENTS_H
 
-#include "session/instance.h"
+#include "session/execution.h"
 #include "session/model.h"
 
 typedef struct inlay_segments {
   const inlay_model *model;
   inlay_isa isa;
   inlay_states *states;
+  inlay_execution *execution;
   struct inlay_cached_segment *newest;
 } inlay_segments;
 
@@ -18,9 +19,5 @@ inlay_status inlay_run_segment(inlay_segments *segments, const inlay_trace_reque
                                const inlay_instance **ran, inlay_error *error);
 
 void inlay_segments_free(inlay_segments *segments);
-
-/* Turns the fault of a plan's step into an error. */
-inlay_status inlay_report_fault(const inlay_model *model, const inlay_plan *plan, int step,
-                                int fault, inlay_error *error);
 
 #endif

@@ -25,9 +25,6 @@ static inlay_status check_options(inlay_session *session, inlay_error *error) {
         session, error, "the instruction set '%s' cannot run here; the best that can is '%s'",
         inlay_isa_name(options->isa) ? inlay_isa_name(options->isa) : "?",
         inlay_isa_name(inlay_isa_best()));
-  if (options->threads < 1)
-    return inlay_session_refuse(session, error, "threads is %d, but must be at least 1",
-                                options->threads);
   if ((uintptr_t)options->arena % INLAY_ALIGNMENT)
     return inlay_session_refuse(session, error, "the arena must be aligned to %d bytes",
                                 INLAY_ALIGNMENT);
@@ -78,9 +75,15 @@ static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
   session->ports = INLAY_NEW(&session->pool, inlay_tensor, count);
   session->wanted = INLAY_NEW(&session->pool, inlay_shape, info->input_count);
   session->string_rooms = INLAY_NEW(&session->pool, int32_t, info->input_count);
-  if (!session->ports || !session->wanted || !session->string_rooms)
+  const inlay_tensor **shown = INLAY_NEW(&session->pool, const inlay_tensor *, count);
+  if (!session->ports || !session->wanted || !session->string_rooms || !shown)
     return inlay_fail_memory(error);
-  for (int i = 0; i < count; i++) session->ports[i] = inlay_entry_tensor(model, session->entry, i);
+  for (int i = 0; i < count; i++) {
+    session->ports[i] = inlay_entry_tensor(model, session->entry, i);
+    shown[i] = &session->ports[i];
+  }
+  session->execution->run_tensors = shown;
+  session->execution->run_tensor_count = count;
   return want_shapes(session, session->options.shapes, session->options.shape_count, error);
 }
 
@@ -95,21 +98,29 @@ static inlay_status new_session(const inlay_model *model, const inlay_session_op
   inlay_session *session = *made = INLAY_NEW(&pool, inlay_session, 1);
   if (!session) return inlay_fail_memory(error), INLAY_NO_MEMORY;
   *session = (inlay_session){.model = model, .pool = pool, .options = options};
+  INLAY_TRY(inlay_execution_create(model, options.threads, options.execution, &session->execution,
+                                   error));
   INLAY_TRY(describe_ports(session, error));
   for (int i = 0; i < session->input_count; i++) session->ports[i].form.shape = session->wanted[i];
   if (options.share_state)
     (session->states = options.share_state->states)->users++;
   else
     session->states = inlay_states_create(pool.allocator, options.seed);
-  session->driver.segments =
-      (inlay_segments){.model = model, .isa = session->options.isa, .states = session->states};
+  session->driver.segments = (inlay_segments){.model = model,
+                                              .isa = session->options.isa,
+                                              .states = session->states,
+                                              .execution = session->execution};
   return session->states ? INLAY_OK : inlay_fail_memory(error);
 }
 
 static inlay_status plan_wanted(const inlay_session *session, const inlay_plan **plan,
                                 inlay_error *error) {
   inlay_isa isa = session->options.isa;
-  inlay_plan_request request = {session->entry, session->wanted, isa, isa, session->string_rooms};
+  inlay_plan_request request = {session->entry,
+                                session->wanted,
+                                isa,
+                                isa,
+                                session->string_rooms};
   return inlay_model_plan(session->model, &request, plan, error);
 }
 
@@ -133,16 +144,20 @@ static inlay_status adopt_wanted(inlay_session *session, inlay_error *error) {
   const inlay_plan *plan;
   INLAY_TRY(plan_wanted(session, &plan, error));
   const inlay_session_options *options = &session->options;
-  inlay_instance instance;
+  inlay_instance instance = {0};
   inlay_status status = INLAY_NO_MEMORY;
   if (options->arena && options->arena_bytes < inlay_plan_arena_bytes(plan))
     inlay_fail(error, status, "the arena has %zu bytes, but needs %zu; give a larger one",
                options->arena_bytes, inlay_plan_arena_bytes(plan));
   else
     status = inlay_instance_create(&instance, plan, options->arena, session->states, error);
-  if (status != INLAY_OK) {
-    inlay_model_release_plan(session->model, plan);
+  if (status == INLAY_OK)
+    status = inlay_execution_admit(session->execution, &instance, error);
+  else
     inlay_model_blame(session->model, INLAY_NO_ORIGIN, error);
+  if (status != INLAY_OK) {
+    inlay_instance_free(&instance);
+    inlay_model_release_plan(session->model, plan);
     return status;
   }
   drop_instance(session);
@@ -167,6 +182,7 @@ inlay_session *inlay_session_create(const inlay_model *model, const inlay_sessio
 
 void inlay_session_free(inlay_session *session) {
   if (!session) return;
+  inlay_execution_free(session->execution);
   drop_instance(session);
   inlay_driver_free(&session->driver);
   inlay_states_release(session->states);
@@ -243,8 +259,7 @@ static inlay_status run_reshaped(inlay_session *session, inlay_error *error) {
   return status;
 }
 
-inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
-  if (!session || !session->instance.plan) return inlay_session_refuse_unready(session, error);
+static inlay_status run(inlay_session *session, inlay_error *error) {
   const inlay_plan *plan = session->instance.plan;
   if (session->states->reshaped) {
     for (int i = 0; !plan->segment && i < session->output_count; i++)
@@ -252,16 +267,36 @@ inlay_status inlay_session_profile(inlay_session *session, double *seconds, inla
     if (!inlay_instance_meets_states(&session->instance, session->states))
       return run_reshaped(session, error);
   }
-  int step, fault = inlay_instance_run(&session->instance, seconds, &step);
-  if (plan->segment) empty_outputs(session);
-  if (fault) return inlay_report_fault(session->model, plan, step, fault, error);
-  if (!plan->segment) return INLAY_OK;
+  inlay_status status =
+      inlay_execute(session->execution, &session->instance, INLAY_SPAN_RUN, error);
+  if (!plan->segment) return status;
+  empty_outputs(session);
+  INLAY_TRY(status);
   return inlay_finish_run(&session->driver, &session->instance, session->entry, session->ports,
                           error);
 }
 
 inlay_status inlay_session_run(inlay_session *session, inlay_error *error) {
-  return inlay_session_profile(session, NULL, error);
+  if (!session || !session->instance.plan) return inlay_session_refuse_unready(session, error);
+  inlay_span_begin(session->execution, INLAY_SPAN_RUN, INLAY_NO_ORIGIN);
+  return inlay_span_end(session->execution, INLAY_SPAN_RUN, INLAY_NO_ORIGIN, run(session, error));
+}
+
+static void add_seconds(void *seconds, const inlay_event *event) {
+  if (event->ends && event->step_index >= 0)
+    ((double *)seconds)[event->step_index] += event->seconds;
+}
+
+inlay_status inlay_session_profile(inlay_session *session, double *seconds, inlay_error *error) {
+  if (!session || !seconds) return inlay_session_run(session, error);
+  inlay_observe(session->execution, add_seconds, seconds);
+  inlay_status status = inlay_session_run(session, error);
+  inlay_execution_remove_observer(session->execution, add_seconds, seconds);
+  return status;
+}
+
+inlay_execution *inlay_session_execution(inlay_session *session) {
+  return session ? session->execution : NULL;
 }
 
 void inlay_session_reset(inlay_session *session) {

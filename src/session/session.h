@@ -5,6 +5,7 @@
 
 struct inlay_session {
   inlay_instance instance;
+  inlay_execution *execution;
   const inlay_model *model;
   inlay_pool pool; /* Holds the session itself. */
   inlay_session_options options;
