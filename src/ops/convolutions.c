@@ -31,13 +31,6 @@ inlay_value *inlay_conv_3d(inlay_builder *b, inlay_value *x, inlay_value *filter
       b, y, INLAY_SHAPE(volumes, planes, inlay_dim(y, 1), inlay_dim(y, 2), inlay_dim(y, 3)));
 }
 
-/* Inputs: the patches, and a bias or NULL. An image is a volume that is one deep. */
-typedef struct {
-  inlay_range range;
-  window_axis axes[3];
-  inlay_shape shape;
-} overlap_attrs;
-
 static void overlap_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_value *bias = node->inputs[1];
   *output =

@@ -14,4 +14,12 @@ inlay_value *inlay_conv_3d(inlay_builder *b, inlay_value *x, inlay_value *filter
 inlay_value *inlay_transposed_conv(inlay_builder *b, inlay_value *x, inlay_value *filter,
                                    inlay_value *bias, const inlay_window *axes, inlay_shape shape);
 
+/* Of the op that adds patches up. Inputs: the patches, and a bias or NULL. An image is a volume
+ * that is one deep. */
+typedef struct {
+  inlay_range range;
+  window_axis axes[3];
+  inlay_shape shape;
+} overlap_attrs;
+
 #endif

@@ -55,11 +55,6 @@ inlay_value *inlay_sample(inlay_builder *b, inlay_value **generator, inlay_value
   return outputs[0];
 }
 
-typedef struct {
-  inlay_shape shape;
-  bool normal;
-} noise_attrs;
-
 static void noise_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
   (void)b;
   const noise_attrs *attrs = node->attrs;

@@ -14,4 +14,9 @@ inlay_value *inlay_sample(inlay_builder *b, inlay_value **generator, inlay_value
 /* Floats that are uniform in [0, 1), or standard normal. */
 inlay_value *inlay_noise(inlay_builder *b, inlay_value **generator, inlay_shape shape, bool normal);
 
+typedef struct {
+  inlay_shape shape;
+  bool normal;
+} noise_attrs;
+
 #endif

@@ -3,13 +3,6 @@
 #include "ops/map.h"
 #include "plan/planner.h"
 
-/* Axes [first, end). `positions` is the type of an arg_reduce's result. */
-typedef struct {
-  reduce_function function;
-  int first, end;
-  inlay_type positions;
-} reduce_attrs;
-
 static void reduce_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const reduce_attrs *attrs = node->attrs;
   const inlay_value *x = node->inputs[0];

@@ -25,4 +25,11 @@ typedef struct inlay_softmax_attrs {
 extern const inlay_op inlay_op_softmax;
 inlay_value *inlay_softmax(inlay_builder *b, inlay_value *x, float scale, bool logarithm);
 
+/* Axes [first, end). `positions` is the type of an arg_reduce's result. */
+typedef struct {
+  reduce_function function;
+  int first, end;
+  inlay_type positions;
+} reduce_attrs;
+
 #endif

@@ -6,7 +6,6 @@
 #include "formats/tflite/rows.h"
 
 enum { MOST_RESOURCES = 1 << 14, TABLE_NAME_BYTES = 24 };
-enum { OPERATOR_OPTIONS_2 = 12 };
 
 /* A row's variant is its inlay_control, or one of these. */
 enum { NAMES_VARIABLE = -1, NAMES_TABLE = -2 };

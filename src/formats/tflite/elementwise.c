@@ -7,7 +7,7 @@
 #include "ops/search.h"
 #include "ops/text.h"
 
-enum { NO_ACTIVATION, RELU, RELU_N1_TO_1, RELU6, RELU_0_TO_1 = -1 };
+enum { RELU_0_TO_1 = -1 };
 
 static inlay_range range_of(inlay_builder *b, int activation) {
   switch (activation) {

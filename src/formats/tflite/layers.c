@@ -8,7 +8,6 @@
 
 /* These options tables all start alike. */
 enum { WINDOW_PADDING, WINDOW_STRIDE_X, WINDOW_STRIDE_Y };
-enum { PADDING_SAME, PADDING_VALID };
 
 void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t size) {
   int padding = fb_byte(op->options, WINDOW_PADDING);
@@ -78,9 +77,6 @@ static inlay_value *l2_pool(const tflite_op *op) {
       op, POOL_ACTIVATION,
       inlay_unary(op->b, FN_SQRT, inlay_pool_image(op->b, squares, axes, true)));
 }
-
-enum { DENSE_ACTIVATION, DENSE_WEIGHTS_FORMAT, DENSE_KEEPS_AXES, DENSE_ASYMMETRIC };
-enum { WEIGHTS_PLAIN, WEIGHTS_SHUFFLED };
 
 static inlay_value *dense(const tflite_op *op, inlay_value *x) {
   const inlay_tensor *filter = inlay_declared_input(op->site, 1);

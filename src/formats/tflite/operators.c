@@ -6,9 +6,6 @@
 #include "formats/tflite/rows.h"
 #include "ops/complex.h"
 
-enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
-enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
-enum { OPERATOR_CUSTOM_OPTIONS = 5, OPERATOR_INTERMEDIATES = 8 };
 enum { BUILTIN_CUSTOM = 32 };
 
 static const tflite_row *const families[] = {

@@ -5,11 +5,6 @@
 
 #include "formats/tflite/reading.h"
 
-enum { MODEL_VERSION, MODEL_CODES, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4, MODEL_SIGNATURES = 7 };
-enum { SUBGRAPH_TENSORS, SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_OPERATORS, SUBGRAPH_NAME };
-enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_KEY, SIGNATURE_SUBGRAPH = 4 };
-enum { MAPPING_NAME, MAPPING_TENSOR };
-
 enum { MEMORY_PER_FILE_BYTE = 64 };
 
 inlay_status inlay_tflite_damaged(tflite_reader *r, const char *format, ...) {
@@ -129,7 +124,7 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
   fb_vector subgraphs = inlay_fb_vector(model, MODEL_SUBGRAPHS, 4);
   fb_vector signatures = inlay_fb_vector(model, MODEL_SIGNATURES, 4);
   r->buffers = inlay_fb_vector(model, MODEL_BUFFERS, 4);
-  if (!r->circle && fb_int(model, MODEL_VERSION) != 3)
+  if (!r->circle && fb_int(model, MODEL_VERSION) != TFLITE_VERSION)
     return inlay_tflite_damaged(r, "its schema version is %d, not 3", fb_int(model, MODEL_VERSION));
   if (!subgraphs.count) return inlay_tflite_damaged(r, "it has no subgraph");
   *program =
@@ -169,8 +164,8 @@ static const char *describe_foreign(const char *data, size_t bytes) {
 inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
                                inlay_program *program, inlay_error *error) {
   const char *mark = bytes < 8 ? "none" : (const char *)data + 4;
-  bool circle = memcmp(mark, "CIR0", 4) == 0;
-  if (!circle && memcmp(mark, "TFL3", 4) != 0)
+  bool circle = memcmp(mark, CIRCLE_MARK, 4) == 0;
+  if (!circle && memcmp(mark, TFLITE_MARK, 4) != 0)
     return inlay_fail(error, INLAY_BAD_MODEL, "not a .tflite model: the file is %s",
                       describe_foreign(data, bytes));
   tflite_reader r = {.file = {data, bytes, false},

@@ -3,6 +3,7 @@
 #define INLAY_FORMATS_TFLITE_READING_H
 
 #include "formats/tflite/flatbuffer.h"
+#include "formats/tflite/schema.h"
 #include "graph/program.h"
 
 typedef struct tflite_reader {
@@ -35,6 +36,9 @@ inlay_status inlay_tflite_densify(tflite_reader *r, fb_table sparsity, const uin
 /* Sets the data and the room of a tensor of strings. */
 inlay_status inlay_tflite_read_strings(tflite_reader *r, const uint8_t *stored, size_t bytes,
                                        inlay_tensor *tensor);
+
+/* The bytes of a buffer, wherever in the file they are. */
+const uint8_t *inlay_tflite_buffer_bytes(fb_table buffer, size_t *bytes);
 
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor);
 

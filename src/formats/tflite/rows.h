@@ -4,6 +4,7 @@
 #define INLAY_FORMATS_TFLITE_ROWS_H
 
 #include "formats/tflite/flatbuffer.h"
+#include "formats/tflite/schema.h"
 #include "graph/program.h"
 #include "ops/movement.h"
 #include "ops/quantized_product.h"

@@ -4,16 +4,6 @@
 #include "formats/tflite/reading.h"
 
 enum {
-  TENSOR_SHAPE,
-  TENSOR_TYPE,
-  TENSOR_BUFFER,
-  TENSOR_NAME,
-  TENSOR_QUANTIZATION,
-  TENSOR_IS_VARIABLE,
-  TENSOR_SPARSITY,
-  TENSOR_SIGNATURE
-};
-enum {
   QUANTIZATION_SCALES = 2,
   QUANTIZATION_ZERO_POINTS,
   QUANTIZATION_KIND,
@@ -22,16 +12,6 @@ enum {
 };
 enum { KIND_BLOCKWISE = 2 };
 enum { BLOCKS_SCALES, BLOCKS_ZERO_POINTS, BLOCKS_SIZE, BLOCKS_SHAPE };
-enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
-
-static inlay_type type_of(int code) {
-  static const inlay_type types[] = {
-      INLAY_FLOAT32, INLAY_FLOAT16,    INLAY_INT32,  INLAY_UINT8,     INLAY_INT64,
-      INLAY_STRING,  INLAY_BOOL,       INLAY_INT16,  INLAY_COMPLEX64, INLAY_INT8,
-      INLAY_FLOAT64, INLAY_COMPLEX128, INLAY_UINT64, INLAY_RESOURCE,  INLAY_VARIANT,
-      INLAY_UINT32,  INLAY_UINT16,     INLAY_INT4,   INLAY_BFLOAT16};
-  return (size_t)code < INLAY_COUNT(types) ? types[code] : INLAY_TYPE_UNKNOWN;
-}
 
 static inlay_status read_shape(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
   fb_vector sizes = inlay_fb_vector(table, TENSOR_SHAPE, 4);
@@ -80,13 +60,14 @@ static inlay_status read_quantization(tflite_reader *r, fb_table table, inlay_te
 }
 
 /* A large model keeps its buffers after the FlatBuffer. An offset of 1 is a placeholder. */
-static const uint8_t *buffer_bytes(tflite_reader *r, fb_table buffer, size_t *bytes) {
+const uint8_t *inlay_tflite_buffer_bytes(fb_table buffer, size_t *bytes) {
+  fb_file *file = buffer.file;
   fb_vector data = inlay_fb_vector(buffer, BUFFER_DATA, 1);
   uint64_t offset = inlay_fb_integer(buffer, BUFFER_OFFSET, 8, 0);
   *bytes = offset > 1 ? (size_t)inlay_fb_integer(buffer, BUFFER_SIZE, 8, 0) : (size_t)data.count;
   if (offset <= 1) return data.data;
-  if (offset <= r->file.bytes && *bytes <= r->file.bytes - offset) return r->file.data + offset;
-  r->file.damaged = true;
+  if (offset <= file->bytes && *bytes <= file->bytes - offset) return file->data + offset;
+  file->damaged = true;
   *bytes = 0;
   return NULL;
 }
@@ -114,7 +95,7 @@ static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *te
                                 r->buffers.count);
   size_t bytes, needed = inlay_form_bytes(&tensor->form),
                 element = inlay_type_size(tensor->form.type);
-  const uint8_t *stored = buffer_bytes(r, inlay_fb_table_at(r->buffers, buffer), &bytes);
+  const uint8_t *stored = inlay_tflite_buffer_bytes(inlay_fb_table_at(r->buffers, buffer), &bytes);
   const void **data = &r->buffer_data[buffer];
   if (!*data) r->program->info.weight_bytes += bytes, *data = stored;
   fb_table sparsity = inlay_fb_table(table, TENSOR_SPARSITY);
@@ -136,7 +117,7 @@ static inlay_status read_data(tflite_reader *r, fb_table table, inlay_tensor *te
 
 inlay_status inlay_tflite_read_tensor(tflite_reader *r, fb_table table, inlay_tensor *tensor) {
   tensor->name = tensor->source_name = inlay_fb_string(table, TENSOR_NAME);
-  tensor->form.type = type_of(fb_byte(table, TENSOR_TYPE));
+  tensor->form.type = tflite_type_of(fb_byte(table, TENSOR_TYPE));
   if (tensor->form.type == INLAY_STRING) tensor->form.string_room = INLAY_STRING_ROOM;
   tensor->is_variable = fb_bool(table, TENSOR_IS_VARIABLE);
   INLAY_TRY(read_shape(r, table, tensor));
