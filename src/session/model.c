@@ -32,6 +32,7 @@ static inlay_model *new_model(const char *name, const inlay_model_options *given
 
 static inlay_model *finish_opening(inlay_model *model, inlay_status status, const void *data,
                                    size_t bytes, inlay_error *error) {
+  model->source = (inlay_mapping){data, bytes};
   if (status == INLAY_OK)
     status = inlay_read_tflite(&model->pool, data, bytes, &model->program, error);
   if (status == INLAY_OK) status = inlay_plan_cache_create(model, error);

@@ -11,6 +11,7 @@ struct inlay_model {
   inlay_pool pool; /* Holds the model itself. */
   const char *name;
   inlay_mapping mapping;
+  inlay_mapping source; /* The bytes of a .tflite or .circle file, mapped or borrowed. */
   inlay_program program;
   struct inlay_plan_cache *cache;
 };
