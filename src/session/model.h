@@ -48,6 +48,7 @@ typedef struct inlay_plan_request {
   inlay_isa isa;               /* Not INLAY_ISA_BEST. It need not be able to run here. */
   inlay_isa fold_isa;          /* Computes the constants, so it must. */
   const int32_t *string_rooms; /* Of the inputs. It may be NULL if none is a string. */
+  inlay_executor executor;
 } inlay_plan_request;
 
 /* Finds or makes a plan, under the model's lock. Give it back with inlay_model_release_plan(). */
@@ -59,9 +60,10 @@ void inlay_model_release_plan(const inlay_model *model, const inlay_plan *plan);
 inlay_status inlay_require_whole(const inlay_model *model, const inlay_plan *plan,
                                  inlay_error *error);
 
-/* The pipeline itself, with no cache and no lock. The caller frees the plan. */
+/* The pipeline itself, with no cache and no lock. Of `how` it reads the instruction sets and the
+ * executor. The caller frees the plan. */
 inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_request *request,
-                                inlay_isa isa, inlay_isa fold_isa, inlay_plan **made,
+                                const inlay_plan_request *how, inlay_plan **made,
                                 inlay_error *error);
 
 inlay_status inlay_plan_cache_create(inlay_model *model, inlay_error *error);

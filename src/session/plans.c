@@ -58,7 +58,7 @@ static inlay_status check_ports(const inlay_function *function, inlay_error *err
 }
 
 inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_request *request,
-                                inlay_isa isa, inlay_isa fold_isa, inlay_plan **made,
+                                const inlay_plan_request *how, inlay_plan **made,
                                 inlay_error *error) {
   const inlay_program *program = &model->program;
   inlay_pool pool = {.allocator = model->pool.allocator};
@@ -67,7 +67,7 @@ inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_requ
   inlay_builder b = {.graph = &graph,
                      .origin = INLAY_NO_ORIGIN,
                      .fold = inlay_fold_node,
-                     .fold_isa = fold_isa,
+                     .fold_isa = how->fold_isa,
                      .error = &failure};
   if (request->input_shapes) {
     inlay_expect_support(&b, program, request->function);
@@ -76,7 +76,7 @@ inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_requ
   inlay_segment segment;
   inlay_trace(&b, program, request, &segment);
   inlay_optimize(&b);
-  inlay_plan *plan = inlay_plan_graph(&b, isa);
+  inlay_plan *plan = inlay_plan_graph_for(&b, how->isa, how->executor);
   if (plan && (!request->input_shapes || segment.ending != INLAY_RETURNS)) {
     plan->segment = inlay_copy_segment(&plan->pool, &segment);
     plan->info.is_partial = true;
@@ -110,7 +110,7 @@ static inlay_status make_plan(const inlay_model *model, const inlay_plan_request
                                      .input_shapes = request->input_shapes,
                                      .string_rooms = request->string_rooms};
   inlay_plan *plan;
-  INLAY_TRY(inlay_plan_segment(model, &start, request->isa, request->fold_isa, &plan, error));
+  INLAY_TRY(inlay_plan_segment(model, &start, request, &plan, error));
   *made = INLAY_NEW(&plan->pool, cached_plan, 1);
   if (*made) {
     **made =
@@ -125,7 +125,9 @@ static inlay_status make_plan(const inlay_model *model, const inlay_plan_request
 static bool answers(const cached_plan *entry, const inlay_plan_request *request) {
   const inlay_plan *plan = entry->plan;
   bool same = entry->function == request->entry.function &&
-              entry->result_count == request->entry.result_count && plan->info.isa == request->isa;
+              entry->result_count == request->entry.result_count &&
+              plan->info.isa == request->isa &&
+              !plan->links == (request->executor == INLAY_EXECUTOR_LINEAR);
   for (int i = 0; same && i < plan->input_count; i++)
     same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]) &&
            (!request->string_rooms || plan->ports[i].form.string_room == request->string_rooms[i]);

@@ -120,7 +120,8 @@ static inlay_status plan_wanted(const inlay_session *session, const inlay_plan *
                                 session->wanted,
                                 isa,
                                 isa,
-                                session->string_rooms};
+                                session->string_rooms,
+                                session->execution->executor};
   return inlay_model_plan(session->model, &request, plan, error);
 }
 
