@@ -1,0 +1,12 @@
+add_library(test_runner_host STATIC host.c)
+target_link_libraries(test_runner_host PUBLIC test_compile_tools)
+target_compile_definitions(test_runner_host PUBLIC
+  CACHE="$<TARGET_FILE:cache>" CACHE_DEV="$<TARGET_FILE:cache_dev>"
+  MAKE_EVICTION="$<TARGET_FILE:make_eviction>")
+add_dependencies(test_runner_host cache cache_dev make_eviction)
+
+add_folder_tests(test_runner_host)
+
+# For check_with_llvm.py.
+add_executable(runner_replay replay.c)
+target_link_libraries(runner_replay PRIVATE inlay_static)
