@@ -6,6 +6,8 @@
 #include "ops/reduce.h"
 #include "plan/planner.h"
 
+enum { LONG_AXIS = 16 };
+
 typedef struct {
   bool varies;
   inlay_value *sum;
@@ -14,6 +16,7 @@ typedef struct {
 struct inlay_gradients {
   inlay_builder *b;
   flow *flows; /* By the id of each value of the forward pass. */
+  int capacity;
 };
 
 inlay_value *inlay_gradient_of(const inlay_gradients *g, const inlay_value *output) {
@@ -53,7 +56,11 @@ inlay_value *inlay_sum_to(inlay_builder *b, inlay_value *x, inlay_shape shape) {
   unsigned axes = 0;
   for (int axis = 0, missing = inlay_rank(x) - shape.rank; axis < inlay_rank(x); axis++)
     if (axis < missing || shape.dim[axis - missing] == 1) axes |= 1u << axis;
-  return inlay_reshape(b, inlay_reduce(b, REDUCE_SUM, x, axes), shape);
+  /* Taking the last of them first makes short sums over memory that lies together. */
+  for (int axis = inlay_rank(x) - 1; axis >= 0; axis--)
+    if (axes >> axis & 1)
+      x = inlay_reduce(b, REDUCE_SUM, x, inlay_dim(x, axis) < LONG_AXIS ? axes : 1u << axis);
+  return inlay_reshape(b, x, shape);
 }
 
 static void stop_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
@@ -73,30 +80,46 @@ inlay_value *inlay_stop_gradient(inlay_builder *b, inlay_value *x) {
 
 /* Truths, and positions found among floats, change only in jumps. Narrow integers may be quantized
  * numbers, and it would be wrong to call their gradient zero. */
-static bool follows(inlay_type output, inlay_type input) {
-  if (output == INLAY_BOOL) return false;
-  return (output != INLAY_INT32 && output != INLAY_INT64) || inlay_type_is_integer(input);
+static bool follows(const inlay_value *output, const inlay_value *input) {
+  const inlay_type type = output->form.type;
+  if (type == INLAY_BOOL || !inlay_count(output)) return false;
+  return !inlay_type_is_integer(type) || inlay_type_size(type) <= 2 ||
+         inlay_type_is_integer(input->form.type);
 }
 
-static void mark_what_varies(inlay_gradients *g) {
-  for (const inlay_node *node = g->b->graph->first; node; node = node->next) {
+/* Makes room for the values that the graph has now. */
+static bool cover_graph(inlay_gradients *g) {
+  const int count = g->b->graph->value_count;
+  if (count <= g->capacity) return inlay_ok(g->b);
+  flow *flows = inlay_scratch(g->b, count, 2 * sizeof *flows);
+  if (!flows) return false;
+  for (int i = 0; i < g->capacity; i++) flows[i] = g->flows[i];
+  g->flows = flows;
+  g->capacity = 2 * count;
+  return true;
+}
+
+static void mark_what_varies(inlay_gradients *g, const inlay_node *first) {
+  for (const inlay_node *node = first; node; node = node->next) {
     for (int i = 0; i < node->input_count && node->op != &stop_op; i++) {
       if (!inlay_wants_gradient(g, node->inputs[i])) continue;
       for (int j = 0; j < node->output_count; j++)
-        g->flows[node->outputs[j]->id].varies |=
-            follows(node->outputs[j]->form.type, node->inputs[i]->form.type);
+        g->flows[node->outputs[j]->id].varies |= follows(node->outputs[j], node->inputs[i]);
     }
   }
 }
 
 static void visit(inlay_gradients *g, const inlay_node *node) {
-  bool reached = false, quantized = false;
+  bool reached = false, wanted = false, quantized = false;
   for (int i = 0; i < node->output_count; i++)
-    reached |= inlay_gradient_of(g, node->outputs[i]) && inlay_count(node->outputs[i]);
-  if (!reached) return;
-  for (int i = 0; i < node->input_count; i++)
-    quantized |= inlay_wants_gradient(g, node->inputs[i]) &&
-                 inlay_type_is_integer(node->inputs[i]->form.type);
+    reached |= inlay_gradient_of(g, node->outputs[i]) != NULL;
+  for (int i = 0; i < node->input_count; i++) {
+    if (!inlay_wants_gradient(g, node->inputs[i])) continue;
+    wanted = true;
+    quantized |= inlay_type_is_integer(node->inputs[i]->form.type);
+  }
+  /* A weight may itself come from a node, whose inputs do not vary. */
+  if (!reached || !wanted) return;
   g->b->origin = node->origin;
   if (quantized)
     inlay_refuse_gradient(g->b, "its input is quantized");
@@ -106,17 +129,37 @@ static void visit(inlay_gradients *g, const inlay_node *node) {
     node->op->gradient(g->b, node, g);
 }
 
+/* Visits from `last` back to, but not including, `before`. */
+static void visit_back(inlay_gradients *g, const inlay_node *last, const inlay_node *before) {
+  for (const inlay_node *node = last; node != before && inlay_ok(g->b); node = node->previous)
+    visit(g, node);
+}
+
+void inlay_differentiate_instead(inlay_gradients *g, const inlay_node *node,
+                                 const inlay_node *before, inlay_value *const *outputs) {
+  if (!cover_graph(g)) return;
+  mark_what_varies(g, before->next);
+  const inlay_node *last = g->b->graph->last;
+  for (int i = 0; i < node->output_count; i++)
+    inlay_add_gradient(g, outputs[i], inlay_gradient_of(g, node->outputs[i]));
+  visit_back(g, last, before);
+}
+
 void inlay_backpropagate(inlay_builder *b, inlay_value *const *outputs, inlay_value *const *seeds,
                          int output_count, inlay_value *const *weights, inlay_value **gradients,
                          int weight_count) {
-  inlay_gradients g = {b, inlay_scratch(b, b->graph->value_count, sizeof(flow))};
+  inlay_gradients g = {b, NULL, 0};
   for (int i = 0; i < weight_count; i++) gradients[i] = &b->failed;
-  if (!g.flows) return;
-  for (int i = 0; i < weight_count; i++) g.flows[weights[i]->id].varies = true;
-  mark_what_varies(&g);
+  if (!cover_graph(&g)) return;
+  /* Whatever reshapes a weight or takes a view of it reads it from before its reshapes. */
+  for (int i = 0; i < weight_count; i++)
+    g.flows[inlay_before_reshapes(weights[i])->id].varies = inlay_count(weights[i]) > 0;
+  mark_what_varies(&g, b->graph->first);
   const inlay_node *last = b->graph->last;
   for (int i = 0; i < output_count; i++) inlay_add_gradient(&g, outputs[i], seeds[i]);
-  for (const inlay_node *node = last; node && inlay_ok(b); node = node->previous) visit(&g, node);
-  for (int i = 0; i < weight_count && inlay_ok(b); i++)
-    gradients[i] = inlay_gradient_of(&g, weights[i]);
+  visit_back(&g, last, NULL);
+  for (int i = 0; i < weight_count && inlay_ok(b); i++) {
+    inlay_value *sum = inlay_gradient_of(&g, inlay_before_reshapes(weights[i]));
+    gradients[i] = sum ? inlay_reshape(b, sum, weights[i]->form.shape) : NULL;
+  }
 }

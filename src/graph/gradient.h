@@ -19,6 +19,11 @@ void inlay_add_gradient(inlay_gradients *g, const inlay_value *input, inlay_valu
  * place and then gives it back. */
 inlay_value *inlay_take_gradient(inlay_gradients *g, const inlay_value *input);
 
+/* For a rule that has added, after the node `before`, ordinary nodes that compute the same
+ * `outputs` as `node` does: differentiates those in its place. */
+void inlay_differentiate_instead(inlay_gradients *g, const inlay_node *node,
+                                 const inlay_node *before, inlay_value *const *outputs);
+
 /* Fails the builder: the node being visited has no gradient, for this reason. */
 void inlay_refuse_gradient(inlay_builder *b, const char *reason);
 

@@ -199,6 +199,7 @@ static void trace_loop(inlay_site *site) {
     inlay_trace_function(all, body_function, site->outputs, site->outputs);
     flag = trace_condition(site, site->outputs);
   }
+  memcpy((void *)site->inputs, (void *)site->outputs, count * sizeof(void *));
   nest body;
   if (!inlay_ok(b) || (flag->data && !is_true(flag)) || !begin_nest(b, &body, count, count)) return;
 

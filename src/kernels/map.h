@@ -5,7 +5,7 @@
 
 #include "kernels/kernel.h"
 
-/* ops/map.c has a row for each. */
+/* ops/map.c has a row for each. Those of one operand come first, and FN_ADD starts those of two. */
 typedef enum {
   FN_CAST,
   FN_CLAMP, /* To [alpha, beta]. */
@@ -52,6 +52,7 @@ typedef enum {
   FN_SELECT,
   FN_QUANTIZE,   /* round(x) + y, within [alpha, beta]. Ties go away from zero. */
   FN_DEQUANTIZE, /* (x - y) * z. */
+  FN_WITHIN,     /* x if alpha < y < beta, and otherwise 0. */
   FN_COUNT
 } map_function;
 

@@ -1,3 +1,4 @@
+#include "graph/gradient.h"
 #include "ops/movement.h"
 #include "plan/planner.h"
 
@@ -38,7 +39,20 @@ static void concat_lower(inlay_planner *planner, const inlay_node *node) {
   }
 }
 
-const inlay_op inlay_op_concat = {.name = "concat", .infer = concat_infer, .lower = concat_lower};
+static void concat_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  int axis = *(const int *)node->attrs;
+  inlay_value *dy = inlay_gradient_of(g, node->outputs[0]);
+  int64_t start = 0;
+  for (int i = 0; i < node->input_count; i++) {
+    const inlay_value *piece = node->inputs[i];
+    if (inlay_wants_gradient(g, piece))
+      inlay_add_gradient(g, piece, inlay_slice(b, dy, axis, start, inlay_dim(piece, axis)));
+    start += inlay_dim(piece, axis);
+  }
+}
+
+const inlay_op inlay_op_concat = {
+    .name = "concat", .infer = concat_infer, .lower = concat_lower, .gradient = concat_gradient};
 
 inlay_value *inlay_concat(inlay_builder *b, inlay_value *const *pieces, int count, int axis) {
   return count == 1 ? pieces[0]

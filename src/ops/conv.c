@@ -1,3 +1,4 @@
+#include "ops/backward.h"
 #include "ops/product.h"
 #include "ops/window.h"
 
@@ -71,7 +72,8 @@ static void conv_lower(inlay_planner *planner, const inlay_node *node) {
 const inlay_op inlay_op_conv = {.name = "conv",
                                 .flags = INLAY_OP_CLAMPS | INLAY_OP_IS_PRODUCT,
                                 .infer = conv_infer,
-                                .lower = conv_lower};
+                                .lower = conv_lower,
+                                .gradient = inlay_conv_gradient};
 
 inlay_value *inlay_conv(inlay_builder *b, inlay_value *x, inlay_value *filter, inlay_value *bias,
                         const inlay_window *axes) {

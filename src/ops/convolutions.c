@@ -1,6 +1,7 @@
 #include "ops/convolutions.h"
 
 #include "kernels/image.h"
+#include "ops/backward.h"
 #include "ops/movement.h"
 #include "ops/product.h"
 #include "plan/planner.h"
@@ -51,8 +52,39 @@ static void overlap_lower(inlay_planner *planner, const inlay_node *node) {
                                .items = inlay_shape_span(shape, 0, shape->rank - 2)});
 }
 
-static const inlay_op overlap_op = {
-    .name = "overlap", .flags = INLAY_OP_CLAMPS, .infer = overlap_infer, .lower = overlap_lower};
+static void overlap_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  const overlap_attrs *attrs = node->attrs;
+  inlay_value *y = node->outputs[0],
+              *dy = inlay_unclamp(b, inlay_gradient_of(g, y), y, attrs->range);
+  inlay_add_bias_gradient(b, g, node->inputs[1], dy);
+  if (!inlay_wants_gradient(g, node->inputs[0])) return;
+  const window_axis *axes = attrs->axes;
+  const int64_t volumes = inlay_dim(y, 0), channels = inlay_dim(y, -1);
+  inlay_padding padding = {{0}, {0}};
+  for (int i = 0; i < 3; i++) {
+    padding.before[i + 1] = axes[i].pad;
+    padding.after[i + 1] =
+        inlay_max(window_span(&axes[i], axes[i].size) - axes[i].pad - axes[i].out, 0);
+  }
+  dy = inlay_reshape(b, dy, INLAY_SHAPE(volumes, axes[0].out, axes[1].out, axes[2].out, channels));
+  dy = inlay_pad(b, dy, inlay_float(b, 0), padding);
+  const inlay_view whole = inlay_whole_view(dy);
+  inlay_view patches = {
+      INLAY_SHAPE(volumes, 0, 0, 0, 0, 0, 0, channels), 0, {whole.stride[0], [7] = 1}};
+  for (int i = 0; i < 3; i++) {
+    patches.shape.dim[i + 1] = axes[i].size;
+    patches.stride[i + 1] = axes[i].size > 1 ? whole.stride[i + 1] * axes[i].stride : 0;
+    patches.shape.dim[i + 4] = axes[i].taps;
+    patches.stride[i + 4] = axes[i].taps > 1 ? whole.stride[i + 1] * axes[i].dilation : 0;
+  }
+  inlay_add_gradient(g, node->inputs[0], inlay_add_view(b, dy, patches));
+}
+
+static const inlay_op overlap_op = {.name = "overlap",
+                                    .flags = INLAY_OP_CLAMPS,
+                                    .infer = overlap_infer,
+                                    .lower = overlap_lower,
+                                    .gradient = overlap_gradient};
 
 /* Without strides it is a plain convolution by the mirrored filter. NULL if it cannot be one. */
 static inlay_value *as_plain_conv(inlay_builder *b, inlay_value *x, inlay_value *filter,

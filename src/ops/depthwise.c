@@ -1,3 +1,4 @@
+#include "ops/backward.h"
 #include "ops/movement.h"
 #include "ops/product.h"
 #include "ops/window.h"
@@ -28,7 +29,8 @@ static void depthwise_lower(inlay_planner *planner, const inlay_node *node) {
 const inlay_op inlay_op_depthwise = {.name = "depthwise",
                                      .flags = INLAY_OP_CLAMPS,
                                      .infer = depthwise_infer,
-                                     .lower = depthwise_lower};
+                                     .lower = depthwise_lower,
+                                     .gradient = inlay_conv_gradient};
 
 inlay_value *inlay_depthwise(inlay_builder *b, inlay_value *x, inlay_value *filter,
                              inlay_value *bias, const inlay_window *axes) {

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "ops/backward.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "plan/planner.h"
@@ -80,8 +81,10 @@ static void scatter_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_node(planner, node, (inlay_call){&inlay_kernel_scatter, &p, .items = 1});
 }
 
-static const inlay_op scatter_op = {
-    .name = "scatter", .infer = scatter_infer, .lower = scatter_lower};
+static const inlay_op scatter_op = {.name = "scatter",
+                                    .infer = scatter_infer,
+                                    .lower = scatter_lower,
+                                    .gradient = inlay_scatter_gradient};
 
 inlay_value *inlay_scatter(inlay_builder *b, scatter_function function, inlay_value *table,
                            inlay_value *rows, inlay_value *updates) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ops/backward.h"
 #include "plan/planner.h"
 
 enum { F32 = 1, F64 = 2, WHOLE = 4, BOOL = 8, HALF = 16, NUMBER = F32 | F64 | WHOLE, ANY = 31 };
@@ -57,6 +58,7 @@ static const struct {
     [FN_SELECT] = {"select", ANY, false},
     [FN_QUANTIZE] = {"quantize", F32, false},
     [FN_DEQUANTIZE] = {"dequantize", F32, false},
+    [FN_WITHIN] = {"within", F32, false},
 };
 
 static unsigned kind_of(inlay_type type) {
@@ -122,7 +124,8 @@ static void map_lower(inlay_planner *planner, const inlay_node *node) {
                     .remark = function_names(planner, map)});
 }
 
-const inlay_op inlay_op_map = {.name = "map", .infer = map_infer, .lower = map_lower};
+const inlay_op inlay_op_map = {
+    .name = "map", .infer = map_infer, .lower = map_lower, .gradient = inlay_map_gradient};
 
 inlay_value *inlay_add_map(inlay_builder *b, const inlay_map *map, inlay_value *const *inputs,
                            int input_count) {

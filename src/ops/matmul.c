@@ -1,3 +1,4 @@
+#include "ops/backward.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"
@@ -111,7 +112,8 @@ static void matmul_lower(inlay_planner *planner, const inlay_node *node) {
 const inlay_op inlay_op_matmul = {.name = "matmul",
                                   .flags = INLAY_OP_CLAMPS | INLAY_OP_IS_PRODUCT,
                                   .infer = matmul_infer,
-                                  .lower = matmul_lower};
+                                  .lower = matmul_lower,
+                                  .gradient = inlay_matmul_gradient};
 
 inlay_value *inlay_matmul(inlay_builder *b, inlay_value *x, inlay_value *weights, inlay_value *bias,
                           bool x_transposed, bool weights_transposed) {

@@ -1,3 +1,5 @@
+#include "graph/gradient.h"
+#include "ops/map.h"
 #include "ops/movement.h"
 #include "plan/planner.h"
 
@@ -36,7 +38,21 @@ static void pad_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_copy(planner, interior, inlay_place_of(planner, node->inputs[0]), output);
 }
 
-const inlay_op inlay_op_pad = {.name = "pad", .infer = pad_infer, .lower = pad_lower};
+static void pad_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  const inlay_padding *padding = node->attrs;
+  inlay_value *x = node->inputs[0], *dy = inlay_gradient_of(g, node->outputs[0]);
+  inlay_view interior = inlay_whole_view(dy);
+  for (int axis = 0; axis < inlay_rank(x); axis++)
+    inlay_narrow_view(b, &interior, axis, padding->before[axis], inlay_dim(x, axis), 1);
+  inlay_add_gradient(g, x, inlay_add_view(b, dy, interior));
+  if (!inlay_wants_gradient(g, node->inputs[1])) return;
+  inlay_value *border = inlay_pad(b, inlay_zeros(b, x->form.shape), inlay_float(b, 1), *padding);
+  inlay_add_gradient(g, node->inputs[1],
+                     inlay_sum_to(b, inlay_binary(b, FN_MUL, dy, border), INLAY_SCALAR));
+}
+
+const inlay_op inlay_op_pad = {
+    .name = "pad", .infer = pad_infer, .lower = pad_lower, .gradient = pad_gradient};
 
 inlay_value *inlay_pad(inlay_builder *b, inlay_value *x, inlay_value *filler,
                        inlay_padding padding) {

@@ -1,5 +1,6 @@
 #include "ops/recurrence.h"
 
+#include "ops/backward.h"
 #include "ops/movement.h"
 #include "ops/product.h"
 
@@ -102,8 +103,10 @@ static void recurrence_lower(inlay_planner *planner, const inlay_node *node) {
                     .multiply_adds = inlay_recurrence_products(node)});
 }
 
-static const inlay_op recurrence_op = {
-    .name = "recurrence", .infer = recurrence_infer, .lower = recurrence_lower};
+static const inlay_op recurrence_op = {.name = "recurrence",
+                                       .infer = recurrence_infer,
+                                       .lower = recurrence_lower,
+                                       .gradient = inlay_recurrence_gradient};
 
 inlay_recurrence inlay_add_recurrence(inlay_builder *b, const inlay_op *op,
                                       const cell_settings *attrs, size_t attrs_bytes,

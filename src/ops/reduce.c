@@ -1,6 +1,8 @@
 #include "ops/reduce.h"
 
+#include "ops/backward.h"
 #include "ops/map.h"
+#include "ops/movement.h"
 #include "plan/planner.h"
 
 static void reduce_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
@@ -39,7 +41,28 @@ static void reduce_lower(inlay_planner *planner, const inlay_node *node) {
       (inlay_call){kernel, &p, .items = inlay_shape_span(&form->shape, 0, attrs->first)});
 }
 
-static const inlay_op reduce_op = {.name = "reduce", .infer = reduce_infer, .lower = reduce_lower};
+static void reduce_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  const reduce_attrs *attrs = node->attrs;
+  const unsigned axes = (1u << attrs->end) - (1u << attrs->first);
+  inlay_value *x = node->inputs[0], *y = node->outputs[0], *dx = inlay_gradient_of(g, y);
+  if (attrs->function == REDUCE_MEAN) {
+    int64_t size = inlay_shape_span(&x->form.shape, attrs->first, attrs->end);
+    dx = inlay_binary(b, FN_DIV, dx, inlay_float(b, (float)size));
+  } else if (attrs->function == REDUCE_PRODUCT) {
+    inlay_factors own = inlay_split_factors(b, x);
+    inlay_factors all = {inlay_reduce(b, REDUCE_PRODUCT, own.nonzero, axes),
+                         inlay_reduce(b, REDUCE_SUM, own.zeros, axes)};
+    dx = inlay_binary(b, FN_MUL, dx, inlay_other_factors(b, all, own));
+  } else if (attrs->function != REDUCE_SUM) { /* Equal extremes share it. */
+    inlay_value *chosen = inlay_cast(b, inlay_binary(b, FN_EQUAL, x, y), INLAY_FLOAT32);
+    dx = inlay_binary(b, FN_MUL, chosen,
+                      inlay_binary(b, FN_DIV, dx, inlay_reduce(b, REDUCE_SUM, chosen, axes)));
+  }
+  inlay_add_gradient(g, x, inlay_broadcast(b, dx, x->form.shape));
+}
+
+static const inlay_op reduce_op = {
+    .name = "reduce", .infer = reduce_infer, .lower = reduce_lower, .gradient = reduce_gradient};
 static const inlay_op arg_reduce_op = {
     .name = "arg_reduce", .infer = arg_reduce_infer, .lower = reduce_lower};
 

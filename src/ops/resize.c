@@ -1,6 +1,8 @@
 #include "ops/resize.h"
 
+#include "ops/backward.h"
 #include "ops/indexing.h"
+#include "ops/map.h"
 #include "ops/movement.h"
 #include "plan/planner.h"
 
@@ -39,8 +41,39 @@ static void bilinear_lower(inlay_planner *planner, const inlay_node *node) {
                    .scratch_bytes = p.x.out * sizeof(resize_taps) + 2 * line * sizeof(float)});
 }
 
-static const inlay_op bilinear_op = {
-    .name = "bilinear", .infer = bilinear_infer, .lower = bilinear_lower};
+/* Along one axis, gives each position's gradient to the two that it was mixed from. */
+static inlay_value *unresize(inlay_builder *b, inlay_value *dy, int axis, resize_axis a) {
+  inlay_value *dx = NULL;
+  inlay_shape shape = dy->form.shape;
+  shape.dim[axis] = a.size;
+  for (int high = 0; high < 2; high++) {
+    inlay_value *positions;
+    int32_t *from = inlay_new_indices(b, a.out, &positions);
+    float *shares = inlay_scratch(b, a.out, sizeof *shares);
+    for (int32_t i = 0; from && shares && i < a.out; i++) {
+      resize_taps taps = resize_taps_at(&a, i);
+      from[i] = (int32_t)(high ? taps.high : taps.low);
+      shares[i] = high ? taps.share : 1 - taps.share;
+    }
+    inlay_form column = {.type = INLAY_FLOAT32, .shape = {4 - axis, {a.out, 1, 1}}};
+    inlay_value *term = inlay_binary(b, FN_MUL, dy, inlay_constant_at(b, column, shares));
+    dx = inlay_ungather(b, term, positions, dx, shape, axis, 0);
+  }
+  return dx;
+}
+
+static void bilinear_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  const inlay_value *x = node->inputs[0];
+  inlay_value *dy = inlay_gradient_of(g, node->outputs[0]);
+  for (int axis = 0; axis < 2; axis++)
+    dy = unresize(b, dy, axis + 1, inlay_resize_axis(x, node->attrs, axis));
+  inlay_add_gradient(g, x, dy);
+}
+
+static const inlay_op bilinear_op = {.name = "bilinear",
+                                     .infer = bilinear_infer,
+                                     .lower = bilinear_lower,
+                                     .gradient = bilinear_gradient};
 
 inlay_value *inlay_resize_bilinear(inlay_builder *b, inlay_value *x, inlay_resizing resizing) {
   return INLAY_APPLY(b, bilinear_op, resizing, x);

@@ -1,3 +1,4 @@
+#include "graph/gradient.h"
 #include "ops/reduce.h"
 #include "plan/planner.h"
 
@@ -15,8 +16,17 @@ static void running_sum_lower(inlay_planner *planner, const inlay_node *node) {
       (inlay_call){&inlay_kernel_running_sum, p, .items = count ? count / p->size / p->inner : 0});
 }
 
-static const inlay_op running_sum_op = {
-    .name = "running_sum", .infer = running_sum_infer, .lower = running_sum_lower};
+static void running_sum_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  running_sum_params p = *(const running_sum_params *)node->attrs;
+  p.backwards = !p.backwards;
+  inlay_add_gradient(g, node->inputs[0],
+                     INLAY_APPLY(b, *node->op, p, inlay_gradient_of(g, node->outputs[0])));
+}
+
+static const inlay_op running_sum_op = {.name = "running_sum",
+                                        .infer = running_sum_infer,
+                                        .lower = running_sum_lower,
+                                        .gradient = running_sum_gradient};
 
 inlay_value *inlay_running_sum(inlay_builder *b, inlay_value *x, int axis, bool exclusive,
                                bool backwards) {

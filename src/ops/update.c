@@ -1,6 +1,10 @@
 #include "ops/update.h"
 
+#include "graph/gradient.h"
 #include "kernels/update.h"
+#include "ops/indexing.h"
+#include "ops/map.h"
+#include "ops/movement.h"
 #include "plan/planner.h"
 
 static void update_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
@@ -36,7 +40,35 @@ static void update_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_node(planner, node, (inlay_call){&inlay_kernel_update, &p, 1, .in_place = 1});
 }
 
-static const inlay_op update_op = {.name = "update", .infer = update_infer, .lower = update_lower};
+/* The block's start along an axis, as int32 and at most `last`. */
+static inlay_value *start_of(inlay_builder *b, inlay_value *starts, int axis, int64_t last) {
+  inlay_value *start = inlay_slice(b, inlay_merge(b, starts, 0, inlay_rank(starts)), 0, axis, 1);
+  start = inlay_binary(b, FN_MAX, inlay_cast(b, start, INLAY_INT64), inlay_int64(b, 0));
+  return inlay_cast(b, inlay_binary(b, FN_MIN, start, inlay_int64(b, last)), INLAY_INT32);
+}
+
+static void update_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  inlay_value *x = node->inputs[0], *block = node->inputs[1], *starts = node->inputs[2];
+  inlay_value *dy = inlay_gradient_of(g, node->outputs[0]), *part = dy;
+  /* A gather makes a copy, which leaves dy free to be updated in place. */
+  for (int axis = 0; axis < inlay_rank(x) && inlay_wants_gradient(g, block); axis++) {
+    int64_t size = inlay_dim(block, axis), last = inlay_dim(x, axis) - size;
+    if (last)
+      part = inlay_gather(
+          b, part,
+          inlay_binary(b, FN_ADD, inlay_positions(b, size), start_of(b, starts, axis, last)), axis,
+          0);
+  }
+  inlay_add_gradient(g, block, part);
+  if (inlay_wants_gradient(g, x))
+    inlay_add_gradient(
+        g, x,
+        inlay_apply(b, node->op, (inlay_value *[]){dy, inlay_zeros(b, block->form.shape), starts},
+                    3, node->attrs, node->attrs_bytes));
+}
+
+static const inlay_op update_op = {
+    .name = "update", .infer = update_infer, .lower = update_lower, .gradient = update_gradient};
 
 inlay_value *inlay_update_block(inlay_builder *b, inlay_value *x, inlay_value *block,
                                 inlay_value *starts) {

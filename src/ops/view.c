@@ -1,6 +1,7 @@
 /* Reshapes and strided views. */
 #include <string.h>
 
+#include "ops/backward.h"
 #include "ops/movement.h"
 #include "plan/planner.h"
 
@@ -19,8 +20,15 @@ static void reshape_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_alias(planner, node->outputs[0], inlay_place_of(planner, node->inputs[0]));
 }
 
-const inlay_op inlay_op_reshape = {
-    .name = "reshape", .infer = reshape_infer, .lower = reshape_lower};
+static void reshape_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  (void)b;
+  inlay_add_gradient(g, node->inputs[0], inlay_gradient_of(g, node->outputs[0]));
+}
+
+const inlay_op inlay_op_reshape = {.name = "reshape",
+                                   .infer = reshape_infer,
+                                   .lower = reshape_lower,
+                                   .gradient = reshape_gradient};
 
 inlay_value *inlay_before_reshapes(inlay_value *x) {
   while (inlay_producer_if(x, &inlay_op_reshape)) x = x->producer->inputs[0];
@@ -76,7 +84,8 @@ static void view_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_copy(planner, copy, from, inlay_place_of(planner, output));
 }
 
-const inlay_op inlay_op_view = {.name = "view", .infer = view_infer, .lower = view_lower};
+const inlay_op inlay_op_view = {
+    .name = "view", .infer = view_infer, .lower = view_lower, .gradient = inlay_view_gradient};
 
 inlay_view inlay_whole_view(const inlay_value *x) {
   inlay_view view = {.shape = x->form.shape};

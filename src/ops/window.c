@@ -1,6 +1,8 @@
 /* What the window ops share, and pooling, which is little more. */
 #include "ops/window.h"
 
+#include "graph/gradient.h"
+#include "kernels/backward.h"
 #include "ops/quantize.h"
 #include "plan/planner.h"
 
@@ -57,18 +59,53 @@ static void pool_infer(inlay_builder *b, const inlay_node *node, inlay_form *out
   inlay_infer_window(b, node, output);
 }
 
-static void pool_lower(inlay_planner *planner, const inlay_node *node) {
+static pool_params pool_params_of(const inlay_node *node) {
   const inlay_window_attrs *attrs = node->attrs;
-  pool_params p = {inlay_window_axis(node, 0), inlay_window_axis(node, 1),
-                   inlay_dim(node->inputs[0], 3), attrs->average, node->inputs[0]->form.type};
+  return (pool_params){inlay_window_axis(node, 0), inlay_window_axis(node, 1),
+                       inlay_dim(node->inputs[0], 3), attrs->average, node->inputs[0]->form.type};
+}
+
+static void pool_lower(inlay_planner *planner, const inlay_node *node) {
+  pool_params p = pool_params_of(node);
   const inlay_kernel *kernel =
       p.type == INLAY_FLOAT32 ? &inlay_kernel_pool : &inlay_kernel_pool_narrow;
   inlay_plan_node(planner, node,
                   (inlay_call){kernel, &p, inlay_dim(node->inputs[0], 0) * p.y.out,
-                               .remark = attrs->average ? "average" : "max"});
+                               .remark = p.average ? "average" : "max"});
 }
 
-static const inlay_op pool_op = {.name = "pool", .infer = pool_infer, .lower = pool_lower};
+typedef struct {
+  pool_params p;
+  int64_t images;
+} unpool_attrs;
+
+static void unpool_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  (void)b;
+  const unpool_attrs *attrs = node->attrs;
+  *output = (inlay_form){
+      .type = INLAY_FLOAT32,
+      .shape = INLAY_SHAPE(attrs->images, attrs->p.y.size, attrs->p.x.size, attrs->p.channels)};
+}
+
+static void unpool_lower(inlay_planner *planner, const inlay_node *node) {
+  const unpool_attrs *attrs = node->attrs;
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_pool_back, &attrs->p, .items = attrs->images});
+}
+
+static const inlay_op unpool_op = {
+    .name = "pool_back", .infer = unpool_infer, .lower = unpool_lower};
+
+static void pool_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  inlay_value *x = node->inputs[0], *y = node->outputs[0];
+  unpool_attrs attrs = {pool_params_of(node), inlay_dim(x, 0)};
+  inlay_add_gradient(g, x,
+                     INLAY_APPLY(b, unpool_op, attrs, inlay_gradient_of(g, y),
+                                 attrs.p.average ? NULL : x, attrs.p.average ? NULL : y));
+}
+
+static const inlay_op pool_op = {
+    .name = "pool", .infer = pool_infer, .lower = pool_lower, .gradient = pool_gradient};
 
 inlay_value *inlay_pool_image(inlay_builder *b, inlay_value *x, const inlay_window *axes,
                               bool average) {

@@ -1,4 +1,5 @@
 /* A product adds a bias or a residual, and clamps, while its sums are still in registers. */
+#include "ops/backward.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"
@@ -72,5 +73,18 @@ static inlay_value *fuse_add(inlay_builder *b, const inlay_node *node) {
   return NULL;
 }
 
+/* The gradient of an image passes the clamp that made the image. */
+static inlay_value *fuse_gate(inlay_builder *b, const inlay_node *node) {
+  inlay_value *dy = inlay_operand_of(node, FN_WITHIN, 0), *sums = dy;
+  while (sums && inlay_sole_producer_if(sums, &inlay_op_reshape)) sums = sums->producer->inputs[0];
+  const inlay_node *back = sums ? inlay_sole_producer_if(sums, &inlay_op_conv_back) : NULL;
+  inlay_node_copy copy;
+  if (!back || back->inputs[BACK_GATE] || !inlay_copy_node(b, back, &copy)) return NULL;
+  const map_step *within = ((const inlay_map *)node->attrs)->steps;
+  *(inlay_range *)copy.attrs = (inlay_range){within->alpha, within->beta};
+  copy.inputs[BACK_GATE] = node->inputs[1];
+  return inlay_reshape(b, inlay_add_copy(b, &copy), dy->form.shape);
+}
+
 const inlay_rule inlay_epilogue_rules[] = {
-    {&inlay_op_map, fuse_clamp}, {&inlay_op_map, fuse_add}, {0}};
+    {&inlay_op_map, fuse_gate}, {&inlay_op_map, fuse_clamp}, {&inlay_op_map, fuse_add}, {0}};

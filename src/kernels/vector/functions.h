@@ -5,6 +5,7 @@
 #include "kernels/map.h"
 #include "kernels/simd/math.h"
 #include "kernels/simd/narrow.h"
+#include "kernels/vector/accumulate.h"
 
 /* `step` is LANES, or 0 for an operand that is one vector repeated. */
 typedef struct {
@@ -129,6 +130,10 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     case FN_DEQUANTIZE: {
       const map_operand c = slots[step->operand[2]];
       EACH_VECTOR(vf_mul(vf_sub(x, y), vf_load(c.at + i * c.step)));
+    }
+    case FN_WITHIN: {
+      const vf low = vf_splat(step->alpha), high = vf_splat(step->beta);
+      EACH_VECTOR(vf_within(x, y, low, high));
     }
     default: break;
   }
