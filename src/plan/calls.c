@@ -8,6 +8,8 @@ const char *inlay_fault_message(int fault) {
     case FAULT_BAD_INDEX: return "an index is out of range; check the inputs that it comes from";
     case FAULT_DIVISION_BY_ZERO: return "an integer is divided by zero; check the divisor's inputs";
     case FAULT_NEGATIVE_POWER: return "an integer is raised to a negative power; use floats";
+    case FAULT_NOT_FINITE:
+      return "the loss or a gradient is not finite; check the data for NaN, or lower the rate";
     default: return "the values are not valid for this op; check the inputs";
   }
 }

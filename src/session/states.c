@@ -93,5 +93,6 @@ bool inlay_reshape_variable(inlay_states *states, int resource, const inlay_form
 }
 
 void inlay_reset_states(inlay_states *states) {
-  for (int i = 0; i < states->cells.count; i++) initialize(states->cells.items[i], states->seed);
+  for (int i = 0; i < states->cells.count; i++)
+    if (!states->cells.items[i]->is_borrowed) initialize(states->cells.items[i], states->seed);
 }

@@ -8,6 +8,7 @@
 typedef struct inlay_state_cell {
   inlay_state state;   /* As it starts. */
   inlay_tensor tensor; /* Its present value. */
+  bool is_borrowed;    /* It is a trainer's weight, which a reset leaves alone. */
   size_t grown_bytes;  /* If it has outgrown its first memory, the size of its own block. */
 } inlay_state_cell;
 
