@@ -20,6 +20,7 @@ struct inlay_tensor {
   /* If set, this is a constant matrix whose rows are cut into blocks, each with a float16 scale. */
   const void *block_scales;
   int32_t block_size;
+  bool is_fixed; /* A constant that the file says is no trainable weight. */
 };
 
 typedef struct inlay_instruction inlay_instruction;
