@@ -1,6 +1,7 @@
 /* The runner that asks another process, in LLVM's pipe protocol. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runner/descriptor.h"
@@ -65,8 +66,11 @@ static void release(inlay_runner *runner) {
 static inlay_status open_outbound(const interactive *self, double seconds, int *descriptor,
                                   inlay_error *error) {
   const char *path = self->questions.path;
+  /* If answers come through a pipe, nobody would read a plain file of questions. */
+  struct stat facts;
+  int create = fstat(self->inbound, &facts) == 0 && S_ISFIFO(facts.st_mode) ? 0 : O_CREAT;
   for (double deadline = inlay_deadline(seconds); !inlay_is_past(deadline);) {
-    *descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
+    *descriptor = open(path, O_WRONLY | create | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
     if (*descriptor >= 0) return INLAY_OK;
     if (errno != ENXIO && errno != EINTR) return inlay_fail_system(error, "open it for questions");
     struct pollfd hangup = {self->inbound, 0, 0};

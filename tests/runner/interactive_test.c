@@ -144,6 +144,9 @@ TEST(waits_have_limits) {
   assert_null(ask(&options, &error));
   expect_error(&error, INLAY_IO_ERROR, "mkfifo");
   close(make_pipes());
+  assert_null(inlay_runner_create_interactive(path_in_folder("typo"), path_in_folder("in"),
+                                              &options, &error));
+  expect_error(&error, INLAY_IO_ERROR, "typo: cannot open it for questions");
   assert_null(ask(&options, &error));
   expect_error(&error, INLAY_IO_ERROR, "no process opened the pipe within 0.01 seconds");
 
