@@ -2,6 +2,7 @@
 #include <inlay/runner.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -9,7 +10,9 @@
 
 INLAY_COMPILED_MODEL(m);
 
-enum { ROUNDS = 300, CALLS = 500 };
+/* Where its memory lies moves a model's time by more than a runner does, so each way of calling
+ * gets several instances, and the best counts. */
+enum { INSTANCES = 24, ROUNDS = 20, CALLS = 200 };
 
 static double now(void) {
   struct timespec time;
@@ -29,15 +32,19 @@ static void print_row(const char *kind, double alone, double through) {
   printf("%-9s %9.1f %9.1f %+9.1f\n", kind, alone, through, through - alone);
 }
 
-int main(int argc, char **argv) {
-  if (argc != 3) return fputs("usage: runner_overhead MODEL DECISION\n", stderr), 2;
-  inlay_error error;
-  inlay_model *model = inlay_model_open(argv[1], &error);
-  inlay_session *session = model ? inlay_session_create(model, NULL, &error) : NULL;
-  if (!session) return fprintf(stderr, "%s\n", error.message), 1;
+typedef struct instance {
+  m_state *state;
+  inlay_session *session;
+  inlay_runner *compiled, *loaded, *reloaded;
+} instance;
+
+static bool make_instance(instance *made, const char *path, const char *decision,
+                          inlay_error *error) {
+  inlay_model *model = inlay_model_open(path, error);
+  if (!model || !(made->session = inlay_session_create(model, NULL, error))) return false;
   inlay_spec features[m_INPUT_COUNT + 1];
   for (int i = 0; i < m_INPUT_COUNT; i++) {
-    const inlay_tensor *input = inlay_session_input(session, i);
+    const inlay_tensor *input = inlay_session_input(made->session, i);
     features[i] = (inlay_spec){
         inlay_tensor_name(input), inlay_tensor_type(input), inlay_tensor_rank(input), {0}, 0};
     memcpy(features[i].shape, inlay_tensor_shape(input), features[i].rank * sizeof(int64_t));
@@ -45,24 +52,31 @@ int main(int argc, char **argv) {
   inlay_runner_options options = INLAY_RUNNER_OPTIONS_INIT;
   options.features = features;
   options.feature_count = m_INPUT_COUNT;
-  options.decision.name = argv[2];
-  inlay_runner *compiled = inlay_runner_create_compiled(&m_model, &options, &error);
-  inlay_runner *loaded = inlay_runner_create_loaded(argv[1], &options, &error);
-  inlay_runner *reloaded = inlay_runner_create_loaded(argv[1], &options, &error);
-  if (!compiled || !loaded || !reloaded ||
-      inlay_runner_reload(reloaded, NULL, &error) != INLAY_OK ||
-      !inlay_runner_evaluate(loaded, &error))
-    return fprintf(stderr, "%s\n", error.message), 1;
+  options.decision.name = decision;
+  if (!(made->state = malloc(sizeof *made->state))) abort();
+  m_init(made->state);
+  return (made->compiled = inlay_runner_create_compiled(&m_model, &options, error)) &&
+         (made->loaded = inlay_runner_create_loaded(path, &options, error)) &&
+         (made->reloaded = inlay_runner_create_loaded(path, &options, error)) &&
+         inlay_runner_reload(made->reloaded, NULL, error) == INLAY_OK &&
+         inlay_runner_evaluate(made->loaded, error);
+}
 
-  static m_state state;
-  m_init(&state);
+int main(int argc, char **argv) {
+  if (argc != 3) return fputs("usage: runner_overhead MODEL DECISION\n", stderr), 2;
+  inlay_error error;
+  static instance instances[INSTANCES];
+  for (instance *one = instances; one < instances + INSTANCES; one++)
+    if (!make_instance(one, argv[1], argv[2], &error))
+      return fprintf(stderr, "%s\n", error.message), 1;
   double best[] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};
-  for (int round = 0; round < ROUNDS; round++) {
-    TIME(best[0], m_run(&state));
-    TIME(best[1], inlay_runner_evaluate(compiled, &error));
-    TIME(best[2], inlay_session_run(session, &error));
-    TIME(best[3], inlay_runner_evaluate(loaded, &error));
-    TIME(best[4], inlay_runner_evaluate(reloaded, &error));
+  for (int round = 0; round < ROUNDS * INSTANCES; round++) {
+    const instance *one = &instances[round % INSTANCES];
+    TIME(best[0], m_run(one->state));
+    TIME(best[1], inlay_runner_evaluate(one->compiled, &error));
+    TIME(best[2], inlay_session_run(one->session, &error));
+    TIME(best[3], inlay_runner_evaluate(one->loaded, &error));
+    TIME(best[4], inlay_runner_evaluate(one->reloaded, &error));
   }
   printf("%-9s %9s %9s %9s\n", "ns", "model", "runner", "added");
   print_row("compiled", best[0], best[1]);
