@@ -7,9 +7,7 @@
 #include "ops/search.h"
 #include "ops/text.h"
 
-enum { RELU_0_TO_1 = -1 };
-
-static inlay_range range_of(inlay_builder *b, int activation) {
+inlay_range inlay_tflite_range(inlay_builder *b, int activation) {
   switch (activation) {
     case NO_ACTIVATION: break;
     case RELU: return (inlay_range){0, INFINITY};
@@ -26,11 +24,11 @@ static inlay_range range_of(inlay_builder *b, int activation) {
 static inlay_value *activate(inlay_builder *b, int activation, inlay_value *x) {
   if (activation == NO_ACTIVATION) return x;
   return activation == TFLITE_TANH ? inlay_unary(b, FN_TANH, x)
-                                   : inlay_clamp(b, x, range_of(b, activation));
+                                   : inlay_clamp(b, x, inlay_tflite_range(b, activation));
 }
 
 inlay_range inlay_tflite_activation_range(const tflite_op *op, int slot) {
-  return range_of(op->b, (uint8_t)fb_byte(op->options, slot));
+  return inlay_tflite_range(op->b, (uint8_t)fb_byte(op->options, slot));
 }
 
 inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x) {
@@ -39,7 +37,7 @@ inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x
   if (!activation || !result->quantization || !inlay_type_is_narrow(x->form.type))
     return activate(op->b, activation, x);
   return inlay_clamp_encoded(op->b, x, inlay_encoding_of(op->b, result),
-                             range_of(op->b, activation));
+                             inlay_tflite_range(op->b, activation));
 }
 
 static inlay_value *activation(const tflite_op *op) {

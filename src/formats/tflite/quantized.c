@@ -85,11 +85,9 @@ static inlay_value *fake_quantize(const tflite_op *op) {
   return inlay_binary(b, FN_ADD, inlay_dequantize(b, x, scale, INT16_MIN), start);
 }
 
-enum { RELU, RELU6, RELU_0_TO_1, RELU_N1_TO_1 };
-
 static inlay_value *rectify(const tflite_op *op) {
-  static const inlay_range ranges[] = {{0, INFINITY}, {0, 6}, {0, 1}, {-1, 1}};
-  return bend(op->b, input(op, 0), 1, inlay_restrict(output(op), ranges[op->variant]));
+  return bend(op->b, input(op, 0), 1,
+              inlay_restrict(output(op), inlay_tflite_range(op->b, op->variant)));
 }
 
 static inlay_value *leaky_relu(const tflite_op *op) {

@@ -105,6 +105,7 @@ inlay_value *inlay_tflite_activate(const tflite_op *op, int slot, inlay_value *x
 
 /* The same as a clamp. Any activation that is not one, such as tanh, fails the builder. */
 inlay_range inlay_tflite_activation_range(const tflite_op *op, int slot);
-enum { TFLITE_TANH = 4 };
+inlay_range inlay_tflite_range(inlay_builder *b, int activation);
+enum { TFLITE_TANH = 4, RELU_0_TO_1 = -1 };
 
 #endif
