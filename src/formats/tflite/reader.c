@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "formats/foreign.h"
 #include "formats/tflite/reading.h"
 
 enum { MEMORY_PER_FILE_BYTE = 64 };
@@ -145,29 +146,16 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
   return inlay_tflite_check_calls(r);
 }
 
-static const char *describe_foreign(const char *data, size_t bytes) {
-  static const struct {
-    const char *start, *description;
-  } known[] = {
-      {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the model"},
-      {"PK\3\4", "a zip archive; unpack it, or convert a .keras file with tf.lite.TFLiteConverter"},
-      {"\211HDF", "an HDF5 file; convert it with tf.lite.TFLiteConverter"},
-      {"\37\213", "compressed with gzip; unpack it first"},
-  };
-  if (!bytes) return "empty; copy or convert it again";
-  for (size_t i = 0; i < INLAY_COUNT(known); i++)
-    if (bytes >= strlen(known[i].start) && !memcmp(data, known[i].start, strlen(known[i].start)))
-      return known[i].description;
-  return "of another kind, without the mark 'TFL3' or 'CIR0'; check the path";
-}
-
 inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
                                inlay_program *program, inlay_error *error) {
   const char *mark = bytes < 8 ? "none" : (const char *)data + 4;
   bool circle = memcmp(mark, CIRCLE_MARK, 4) == 0;
-  if (!circle && memcmp(mark, TFLITE_MARK, 4) != 0)
-    return inlay_fail(error, INLAY_BAD_MODEL, "not a .tflite model: the file is %s",
-                      describe_foreign(data, bytes));
+  if (!circle && memcmp(mark, TFLITE_MARK, 4) != 0) {
+    const char *kind = inlay_describe_foreign(data, bytes);
+    return inlay_fail(
+        error, INLAY_BAD_MODEL, "not a .tflite model: the file is %s",
+        kind ? kind : "of another kind, without the mark 'TFL3' or 'CIR0'; check the path");
+  }
   tflite_reader r = {.file = {data, bytes, false},
                      .circle = circle,
                      .pool = pool,

@@ -1,0 +1,13 @@
+/* Files that people give in place of a model. */
+#ifndef INLAY_FORMATS_FOREIGN_H
+#define INLAY_FORMATS_FOREIGN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What such a file is and what to do about it, to follow "the file is"; otherwise NULL. */
+const char *inlay_describe_foreign(const void *data, size_t bytes);
+
+bool inlay_is_lfs_pointer(const void *data, size_t bytes);
+
+#endif
