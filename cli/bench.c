@@ -1,6 +1,7 @@
 /* inlay bench: measures a model's time and memory. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/report.h"
 #include "bench/findings.h"
 
@@ -80,9 +81,9 @@ static int bench_main(char **arguments) {
 
   findings found = {.path = path, .threads = options.threads};
   const inlay_allocator allocator = {counted_allocate, counted_release, &found};
-  double start = now();
+  double start = clock_seconds();
   if (!load_model(&found.loaded, path, &allocator, &options)) return EXIT_FAILURE;
-  found.load_seconds = now() - start;
+  found.load_seconds = clock_seconds() - start;
   bool ok = measure(&found, in, &settings, options.seed);
   if (ok) (settings.json ? print_findings_json : print_findings_text)(&found);
   unload_model(&found.loaded);

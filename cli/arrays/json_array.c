@@ -8,28 +8,6 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-static const char *advice_for(const json_error_t *error) {
-  if (json_error_code(error) == json_error_numeric_overflow)
-    return "; put an integer above 2^63 - 1 in quotes";
-  if (strstr(error->text, "'NaN'") || strstr(error->text, "'Infinity'") ||
-      strstr(error->text, "'-'"))
-    return "; put \"NaN\", \"Infinity\" and \"-Infinity\" in quotes";
-  if (strstr(error->text, "'/'")) return "; JSON has no comments";
-  if (strstr(error->text, "'`'")) return "; remove the code fence";
-  if (strstr(error->text, "near '}'") || strstr(error->text, "near ']'"))
-    return "; JSON allows no comma after the last item";
-  return "";
-}
-
-json_t *json_parse_text(const char *text, const char *where) {
-  json_error_t error;
-  json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-  if (!json)
-    report("%s: line %d, column %d: not valid JSON: %s%s", where, error.line, error.column,
-           error.text, advice_for(&error));
-  return json;
-}
-
 static bool number_from_json(const json_t *json, number *value) {
   if (json_is_string(json)) return number_parse(json_string_value(json), value);
   *value = json_is_real(json)      ? number_of_real(json_real_value(json))

@@ -3,13 +3,10 @@
 #ifndef CLI_ARRAYS_JSON_ARRAY_H
 #define CLI_ARRAYS_JSON_ARRAY_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "arrays/array.h"
-
-/* Returns a new reference, or reports after `where` and returns NULL. */
-json_t *json_parse_text(const char *text, const char *where);
+#include "base/json.h"
 
 bool array_from_json(const json_t *json, inlay_type type, const char *where, array *values);
 

@@ -94,3 +94,10 @@ bool new_file_commit(new_file *file) {
     return discard_draft(file, errno);
   return true;
 }
+
+bool write_file(const char *path, const void *data, size_t bytes) {
+  new_file file;
+  if (!new_file_open(&file, path)) return false;
+  fwrite(data, 1, bytes, file.stream);
+  return new_file_commit(&file);
+}

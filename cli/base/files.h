@@ -31,4 +31,7 @@ bool new_file_open(new_file *file, const char *path);
 /* Closes the stream and renames the draft. On failure what was at the path is untouched. */
 bool new_file_commit(new_file *file);
 
+/* Those two, around one write. */
+bool write_file(const char *path, const void *data, size_t bytes);
+
 #endif

@@ -37,6 +37,8 @@ static bool make_folders(new_files *files) {
   return true;
 }
 
+bool make_folder(const char *folder) { return make_folders(&(new_files){.folder = folder}); }
+
 static bool start_file(new_files *files, const char *name) {
   if (!files->count && !make_folders(files)) return false;
   const char *path = format("%s/%s", files->folder, name);

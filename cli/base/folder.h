@@ -21,4 +21,7 @@ bool new_files_append(new_files *files, const char *name, const void *data, size
 
 bool new_files_commit(new_files *files);
 
+/* Makes it, and those above it, unless they exist. */
+bool make_folder(const char *folder);
+
 #endif

@@ -3,23 +3,14 @@
 #include <inlay/inspect.h>
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* Bounds on what a budget of seconds gives. */
 enum { MIN_RUNS = 3, MAX_RUNS = 1000000 };
 
 #define WARM_UP_SECONDS 0.1
-
-double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  /* Counting from the first call keeps nanoseconds exact in a double. */
-  static time_t origin;
-  if (!origin) origin = time.tv_sec;
-  return (double)(time.tv_sec - origin) + (double)time.tv_nsec * 1e-9;
-}
 
 static int compare_times(const void *left, const void *right) {
   double a = *(const double *)left, b = *(const double *)right;
@@ -43,15 +34,15 @@ static double clock_cost(void) {
   enum { READINGS = 1000 };
   double seconds[READINGS];
   for (int i = 0; i < READINGS; i++) {
-    double start = now();
-    seconds[i] = now() - start;
+    double start = clock_seconds();
+    seconds[i] = clock_seconds() - start;
   }
   return summarize_times(seconds, READINGS).median;
 }
 
 static bool has_budget(bench_budget budget, size_t runs, double start) {
   if (budget.runs) return runs < (size_t)budget.runs;
-  return runs < MIN_RUNS || (runs < MAX_RUNS && now() - start < budget.seconds);
+  return runs < MIN_RUNS || (runs < MAX_RUNS && clock_seconds() - start < budget.seconds);
 }
 
 /* A run leaves its inputs as they were, so a lone sample is copied in only once. */
@@ -64,21 +55,21 @@ static size_t prepare_run(const feed *inputs, size_t run) {
 static bool time_run(const feed *inputs, size_t run, double *seconds) {
   size_t sample = prepare_run(inputs, run);
   inlay_error error;
-  double start = now();
+  double start = clock_seconds();
   inlay_status status = inlay_session_run(inputs->session, &error);
-  *seconds = now() - start;
+  *seconds = clock_seconds() - start;
   return status == INLAY_OK || feed_fail_sample(inputs, sample, &error);
 }
 
 bool measure_latency(const feed *inputs, bench_budget budget, latency *result) {
-  double first, seconds, start = now();
+  double first, seconds, start = clock_seconds();
   if (!time_run(inputs, 0, &first)) return false;
-  for (size_t run = 1; now() - start < fmin(WARM_UP_SECONDS, budget.seconds); run++)
+  for (size_t run = 1; clock_seconds() - start < fmin(WARM_UP_SECONDS, budget.seconds); run++)
     if (!time_run(inputs, run, &seconds)) return false;
 
   double cost = clock_cost(), *times = NULL;
   size_t runs = 0;
-  start = now();
+  start = clock_seconds();
   do {
     if (!time_run(inputs, runs, &seconds)) return false;
     times = reserve(times, runs + 1, sizeof *times);
@@ -92,7 +83,7 @@ bool measure_latency(const feed *inputs, bench_budget budget, latency *result) {
 
 bool measure_steps(const feed *inputs, bench_budget budget, double **seconds) {
   size_t steps = (size_t)inlay_session_describe(inputs->session)->step_count, runs = 0;
-  double *totals = allocate(steps, sizeof *totals), start = now();
+  double *totals = allocate(steps, sizeof *totals), start = clock_seconds();
   do {
     size_t sample = prepare_run(inputs, runs++);
     inlay_error error;

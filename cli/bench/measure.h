@@ -4,9 +4,6 @@
 
 #include "inputs/feed.h"
 
-/* Seconds on a clock that only goes forward. */
-double now(void);
-
 /* When to stop: after `runs` if that is not 0, else after `seconds`. */
 typedef struct bench_budget {
   double seconds;
