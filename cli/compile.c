@@ -6,12 +6,9 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/report.h"
-#include "model.h"
-
-typedef struct isa_list {
-  inlay_isa *items;
-  int count;
-} isa_list;
+#include "isa_list.h"
+#include "llvm/class.h"
+#include "llvm/triple.h"
 
 typedef struct shape_list {
   inlay_named_shape *items;
@@ -21,19 +18,9 @@ typedef struct shape_list {
 typedef struct compile_settings {
   inlay_compile_options options;
   const char *folder;
-  isa_list isas;
   shape_list shapes;
+  class_request class;
 } compile_settings;
-
-static const char *parse_isas(const char *text, void *field) {
-  isa_list *list = field;
-  for (char *rest = format("%s", text), *name; (name = strsep(&rest, ","));) {
-    list->items = reserve(list->items, list->count + 1, sizeof *list->items);
-    const char *expected = parse_isa(name, &list->items[list->count++]);
-    if (expected) return format("%s, or several with commas", expected);
-  }
-  return NULL;
-}
 
 static const char *parse_shape(const char *text, void *field) {
   const char *expected = format("an input and up to %d sizes, as in x=1,8,3", INLAY_MAX_RANK);
@@ -57,17 +44,20 @@ static const char *parse_shape(const char *text, void *field) {
 
 static const option compile_options[] = {
     {"name", "NAME", parse_text, FIELD(options.name),
-     "Names the files, and starts every name in them (required)"},
+     "Names the files, and starts every name in them (required without --class)"},
     {"output", "DIR", parse_text, FIELD(folder),
      "The folder for NAME.h and NAME.c, made if need be (default: .)"},
     {"signature", "NAME", parse_text, FIELD(options.signature),
      "The entry point (default: the first subgraph)"},
     {"shape", "INPUT=1,8,3", parse_shape, FIELD(shapes),
      "An input's shape, if not the file's; may be repeated"},
-    {"isa", "NAME,...", parse_isas, FIELD(isas),
+    {"isa", "NAME,...", parse_isas, FIELD(options),
      "as for inlay run; several choose at run time (default: this CPU's best)"},
     {"main", NULL, parse_flag, FIELD(options.with_main),
      "Also write NAME_main.c, which checks a build against recorded answers"},
+    {"class", "NAME", parse_class_name, FIELD(class.name),
+     "Also write a header with this C++ class for LLVM, such as llvm::InlinerSizeModel"},
+    SELECTOR_OPTION(FIELD(class)),
     {0},
 };
 
@@ -88,6 +78,19 @@ static bool compile(const char *path, const inlay_compile_options *options, cons
   return FAIL("%s", error.message);
 }
 
+static bool compile_with_class(class_request *class, const char *folder) {
+  const char *name = unqualified_name(class->name);
+  if (!class->options.name) class->options.name = name;
+  default_isas(&class->options, NULL);
+  generated_files files = {0};
+  const char *text = compile_class(class, &files);
+  if (!text) return false;
+  generated_file *header = generated_named(&files, format("%s.h", name));
+  header->bytes = 0; /* It takes the place of a C header of the same name. */
+  generated_append(header, text, strlen(text));
+  return generated_save(files, folder);
+}
+
 static int compile_main(char **arguments) {
   compile_settings settings = {.options = INLAY_COMPILE_OPTIONS_INIT, .folder = "."};
   const option_group groups[] = {{compile_options, &settings}, {0}};
@@ -95,13 +98,19 @@ static int compile_main(char **arguments) {
   const char *path = parse_arguments(&compile_command, groups, arguments, &status);
   if (!path) return status;
   inlay_compile_options options = settings.options;
-  if (!options.name) return usage_error(&compile_command, "--name is missing");
+  class_request class = settings.class;
+  if (!options.name && !class.name) return usage_error(&compile_command, "--name is missing");
+  if (class.selectors.count && !class.name)
+    return usage_error(&compile_command, "--selector needs --class");
+  if ((status = check_selectors(&compile_command, class.selectors))) return status;
   if (!*settings.folder) return usage_error(&compile_command, "--output is empty");
-  options.isas = settings.isas.items;
-  options.isa_count = settings.isas.count;
   options.shapes = settings.shapes.items;
   options.shape_count = settings.shapes.count;
-  return compile(path, &options, settings.folder) ? EXIT_SUCCESS : EXIT_FAILURE;
+  class.path = path;
+  class.options = options;
+  bool ok = class.name ? compile_with_class(&class, settings.folder)
+                       : compile(path, &options, settings.folder);
+  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const command compile_command = {
@@ -110,6 +119,7 @@ const command compile_command = {
     .summary = "Write a model as plain C that needs no runtime",
     .examples =
         "  inlay compile policy.tflite --name policy --output generated\n"
-        "  inlay compile model.tflite --name m --shape x=8,4 --isa avx512,avx2,portable --main\n",
+        "  inlay compile model.tflite --name m --shape x=8,4 --isa avx512,avx2,portable --main\n"
+        "  inlay compile policy.tflite --class llvm::InlinerSizeModel --output generated\n",
     .main = compile_main,
 };

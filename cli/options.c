@@ -63,8 +63,8 @@ static void print_option(const char *name, const char *value, const char *help) 
 }
 
 static void print_help(const command *self, const option_group *groups) {
-  printf("Usage: inlay %s %s [OPTIONS]\n\n%s.\n\nOptions:\n", self->name, self->operand,
-         self->summary);
+  printf("Usage: inlay %s%s [OPTIONS]\n\n%s.\n\nOptions:\n", self->name,
+         self->operand ? format(" %s", self->operand) : "", self->summary);
   for (const option_group *group = groups; group->options; group++)
     for (const option *entry = group->options; entry->name; entry++)
       print_option(entry->name, entry->value, entry->help);
@@ -104,7 +104,7 @@ static int parse_option(const command *self, const option_group *groups, char **
 
 const char *parse_arguments(const command *self, const option_group *groups, char **arguments,
                             int *status) {
-  const char *operand = NULL;
+  const char *operand = self->operand ? NULL : self->name;
   bool options_ended = false;
   *status = EXIT_SUCCESS;
   for (char **cursor = arguments; *cursor; cursor++) {

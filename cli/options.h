@@ -33,7 +33,7 @@ option_parser parse_uint64;   /* uint64_t */
 option_parser parse_seconds;  /* double, above 0 */
 
 /* Fills the groups' settings and returns the operand. After help or wrong usage it returns NULL,
- * and `*status` is what to exit with. */
+ * and `*status` is what to exit with. A command with no operand gets its own name instead. */
 const char *parse_arguments(const command *self, const option_group *groups, char **arguments,
                             int *status);
 

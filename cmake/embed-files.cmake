@@ -1,5 +1,11 @@
 # Writes the table that src/codegen/embedded.h declares:
 #   cmake -DROOT=src -DOUTPUT=embedded.c "-DFILES=kernels/kernel.h;..." -P embed-files.cmake
+# HEADER, TYPE and TABLE name another table of the same form.
+if(NOT DEFINED HEADER)
+  set(HEADER codegen/embedded.h)
+  set(TYPE inlay_embedded_file)
+  set(TABLE inlay_embedded_files)
+endif()
 set(arrays "")
 set(rows "")
 set(index 0)
@@ -13,5 +19,5 @@ foreach(path IN LISTS FILES)
   string(APPEND rows "    {\"${path}\", (const char *)text${index}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"codegen/embedded.h\"\n\n${arrays}\n"
-                     "const inlay_embedded_file inlay_embedded_files[] = {\n${rows}    {NULL, NULL}};\n")
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"\n\n${arrays}\n"
+                     "const ${TYPE} ${TABLE}[] = {\n${rows}    {NULL, NULL}};\n")
