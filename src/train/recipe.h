@@ -1,0 +1,67 @@
+/* A recipe is all that is settled about training before anything is planned: the settings, the
+ * batch, the losses and the weights. Trainers and generated C both start from one. */
+#ifndef INLAY_TRAIN_RECIPE_H
+#define INLAY_TRAIN_RECIPE_H
+
+#include <inlay/train.h>
+
+#include "session/model.h"
+
+typedef struct inlay_trained {
+  inlay_origin tensor; /* In the recipe's program. */
+  size_t offset;       /* Among the parameters. */
+} inlay_trained;
+
+typedef struct inlay_recipe {
+  inlay_pool *pool;
+  const inlay_model *model;
+  inlay_train_options options; /* Its batch size is not 0. Its lists are gone after preparing. */
+  inlay_entry entry;
+  int input_count, output_count;
+  inlay_tensor *ports; /* The inputs, at the batch size, and then the outputs as declared. */
+  bool *batched;       /* For each input. */
+  int64_t file_batch;
+  bool by_groups;              /* The model cannot be trusted with any batch size but the file's. */
+  inlay_objective *objectives; /* For each output. */
+  /* The model's, but each weight is a variable tensor. So tracing makes it a state, not a constant,
+   * in whichever function reads it. */
+  inlay_program program;
+  INLAY_LIST(inlay_trained) weights;
+  size_t parameter_count;
+  int restorable_count;
+} inlay_recipe;
+
+/* Start the recipe with its pool and its model. Messages name the model. */
+inlay_status inlay_prepare_recipe(inlay_recipe *recipe, const inlay_session_options *session,
+                                  const inlay_train_options *options, inlay_error *error);
+
+inlay_status inlay_check_train_options(const inlay_train_options *options, inlay_error *error);
+inlay_status inlay_check_learning_rate(double rate, inlay_error *error);
+
+/* The last part of preparing: sets the program and the weights. */
+inlay_status inlay_choose_weights(inlay_recipe *recipe, inlay_error *error);
+
+/* Adds to the program what restore_weights describes, or without that only counts it. */
+inlay_status inlay_restore_weights(inlay_recipe *recipe, inlay_error *error);
+
+/* Freezes each weight whose entry in `idle` is true, if that is not NULL, and gives the rest their
+ * offsets. Fails if none is left. */
+inlay_status inlay_settle_weights(inlay_recipe *recipe, const bool *idle, inlay_error *error);
+
+static inline inlay_tensor *inlay_trained_tensor(const inlay_recipe *recipe, int index) {
+  inlay_origin tensor = recipe->weights.items[index].tensor;
+  return &recipe->program.functions[tensor.function].tensors[tensor.index];
+}
+
+/* What tracing the program makes of a weight. */
+inlay_state inlay_weight_state(const inlay_recipe *recipe, int index);
+
+/* Copies the weights as the model has them to their places among the parameters. */
+void inlay_first_parameters(const inlay_recipe *recipe, float *parameters);
+
+/* How many numbers the optimizer keeps for each parameter. */
+static inline int inlay_moment_count(const inlay_train_options *options) {
+  return options->optimizer == INLAY_OPTIMIZER_SGD ? options->momentum != 0 : 2;
+}
+
+#endif
