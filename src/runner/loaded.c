@@ -10,8 +10,8 @@
 
 typedef struct loaded {
   inlay_policy *policy;
+  inlay_session *session;       /* The policy's. */
   const inlay_tensor **outputs; /* The decision, and then the extra ones. */
-  bool is_partial;
   char *home;
   size_t home_bytes;
 } loaded;
@@ -28,14 +28,18 @@ static inlay_status refuse_shape(const loaded *self, const inlay_spec *spec,
                     inlay_form_text(&output->form).text);
 }
 
-/* Only a partial plan, or a variable that changes shape, makes a run move or resize an output. */
 static const void *evaluate(inlay_runner *runner, inlay_error *error) {
   const loaded *self = runner->own;
-  if (inlay_session_run(self->policy->session, error) != INLAY_OK) return NULL;
+  return inlay_session_run(self->session, error) == INLAY_OK ? runner->decision.data : NULL;
+}
+
+/* A partial plan, or a variable that changes shape, lets a run move or resize the outputs. */
+static const void *evaluate_and_fetch(inlay_runner *runner, inlay_error *error) {
+  const loaded *self = runner->own;
+  if (inlay_session_run(self->session, error) != INLAY_OK) return NULL;
   for (int i = 0; i <= runner->extra_count; i++) {
     inlay_result *result = result_at(runner, i);
     const inlay_tensor *output = self->outputs[i];
-    if (!self->is_partial && result->data == output->data) continue;
     if (!inlay_spec_fits(&result->spec, &output->form))
       return refuse_shape(self, &result->spec, output, error), NULL;
     result->data = output->data;
@@ -59,7 +63,10 @@ static void adopt(inlay_runner *runner, inlay_policy *policy) {
   loaded *self = runner->own;
   inlay_policy_free(self->policy);
   self->policy = policy;
-  self->is_partial = inlay_session_describe(policy->session)->is_partial;
+  self->session = policy->session;
+  bool may_move = inlay_session_describe(self->session)->is_partial ||
+                  inlay_session_state_count(self->session) > 0;
+  runner->calls.evaluate = may_move ? evaluate_and_fetch : evaluate;
   for (int i = 0; i <= runner->extra_count; i++) {
     self->outputs[i] = inlay_session_output(policy->session, policy->outputs[i].index);
     result_at(runner, i)->data = self->outputs[i]->data;
