@@ -4,12 +4,13 @@
 #define INLAY_FORMATS_TFLITE_SCHEMA_H
 
 #include <inlay/inlay.h>
+#include <string.h>
 
 #include "base/limits.h"
 
 #define TFLITE_MARK "TFL3"
 #define CIRCLE_MARK "CIR0"
-enum { TFLITE_VERSION = 3, CIRCLE_VERSION = 0 };
+enum { TFLITE_VERSION = 3, CIRCLE_VERSION = 0, TFLITE_DATA_ALIGNMENT = 16 };
 
 enum {
   MODEL_VERSION,
@@ -77,6 +78,12 @@ static inline int tflite_code_of(inlay_type type) {
   int code = 0;
   while (tflite_type_of(code) != type && tflite_type_of(code) != INLAY_TYPE_UNKNOWN) code++;
   return code;
+}
+
+/* The suffix of a path chooses between the two formats. */
+static inline bool tflite_names_circle(const char *path) {
+  const char *suffix = strrchr(path, '.');
+  return suffix && strcmp(suffix, ".circle") == 0;
 }
 
 #endif
