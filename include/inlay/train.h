@@ -72,9 +72,9 @@ typedef enum inlay_rate_schedule {
 /* The trainer keeps none of these pointers. */
 typedef struct inlay_train_options {
   size_t size;
-  /* The most examples in a batch; 0 selects the file's. Any size works, even where the file has its
-   * own baked into constants. The batch is the first axis of each input where that axis is free, or
-   * has the size that it has in the first input. */
+  /* The most examples in a batch; 0 takes it from the inputs' shapes. Any size works, even where
+   * the file has its own baked into constants. The batch is the first axis of each input where that
+   * axis is free, or has the size that it has in the first input. */
   int batch_size;
 
   /* Without objectives, every float32 output has this loss, with a weight of 1. */
@@ -162,6 +162,10 @@ typedef struct inlay_train_options {
    false,                         \
    0}
 
+/* Overwrites those of `options` for which a circle+ file has settings. Other models have none. */
+INLAY_API inlay_status inlay_model_train_options(const inlay_model *model,
+                                                 inlay_train_options *options, inlay_error *error);
+
 /* ---- Trainers -------------------------------------------------------------------------------- */
 
 /* One signature of a model, with its own copy of the weights and the memory to train them. */
@@ -169,7 +173,7 @@ typedef struct inlay_trainer inlay_trainer;
 
 /* Plans a training step. NULL selects the defaults of either options. `session` gives the
  * signature, the instruction set, the threads and executor, the seed and the inputs' shapes, in
- * which the size of the batch axis is ignored; it may not give an arena, or share state. The
+ * which a batch_size other than 0 replaces that axis; it may not give an arena, or share state. The
  * trainer borrows `model`, and never changes it. Every shape must be known without running. An op
  * that a gradient cannot pass is refused by name. On failure returns NULL. Release with
  * inlay_trainer_free(). */
@@ -330,6 +334,17 @@ INLAY_API inlay_status inlay_trainer_save(inlay_trainer *trainer, const char *pa
  * changes. */
 INLAY_API inlay_status inlay_trainer_load(inlay_trainer *trainer, const char *path,
                                           inlay_train_position *position, inlay_error *error);
+
+/* Writes the model with the present weights: as circle if `path` ends in ".circle", and otherwise
+ * as .tflite. All else in the source is kept, such as signatures, metadata and frozen quantized
+ * layers. An INLAY_MINIMAL build fails with INLAY_UNSUPPORTED. */
+INLAY_API inlay_status inlay_trainer_export(inlay_trainer *trainer, const char *path,
+                                            inlay_error *error);
+
+/* Fails if the model could not be exported in the format of `path`, so that a host can ask before
+ * it trains. It writes nothing. */
+INLAY_API inlay_status inlay_trainer_check_export(inlay_trainer *trainer, const char *path,
+                                                  inlay_error *error);
 
 #ifdef __cplusplus
 }

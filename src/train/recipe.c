@@ -47,16 +47,23 @@ static inlay_status give_shape(inlay_recipe *r, const inlay_input_shape *given,
   return INLAY_OK;
 }
 
+static int size_in_shapes(const inlay_recipe *r) {
+  int64_t size = r->file_batch;
+  for (int i = 0; i < r->input_count && size == r->file_batch; i++)
+    if (r->batched[i]) size = r->ports[i].form.shape.dim[0];
+  return (int)inlay_clip(size, 1, INT32_MAX);
+}
+
 static inlay_status shape_inputs(inlay_recipe *r, const inlay_session_options *session,
                                  inlay_error *error) {
   find_batch_axes(r);
   if (!r->file_batch) r->file_batch = 1;
-  if (!r->options.batch_size) r->options.batch_size = (int)r->file_batch;
-  r->by_groups &= r->options.batch_size != r->file_batch;
   if (session->shape_count < 0 || (session->shape_count && !session->shapes))
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "the shapes are missing");
   for (int i = 0; i < session->shape_count; i++)
     INLAY_TRY(give_shape(r, &session->shapes[i], error));
+  if (!r->options.batch_size) r->options.batch_size = size_in_shapes(r);
+  r->by_groups &= r->options.batch_size != r->file_batch;
   for (int i = 0; i < r->input_count; i++) {
     inlay_tensor *input = &r->ports[i];
     if (r->batched[i]) input->form.shape.dim[0] = r->options.batch_size;

@@ -56,3 +56,37 @@ inlay_status inlay_check_train_options(const inlay_train_options *o, inlay_error
   }
   return inlay_check_learning_rate(o->learning_rate, error);
 }
+
+static void take_settings(const inlay_circle_training *file, inlay_train_options *options) {
+  static const inlay_loss losses[] = {[CIRCLE_SPARSE_ENTROPY] = INLAY_LOSS_SPARSE_CROSSENTROPY,
+                                      [CIRCLE_ENTROPY] = INLAY_LOSS_CATEGORICAL_CROSSENTROPY,
+                                      [CIRCLE_SQUARED_ERROR] = INLAY_LOSS_MEAN_SQUARED_ERROR};
+  options->loss = losses[file->loss];
+  options->from_logits = file->from_logits;
+  options->reduction = file->sums ? INLAY_REDUCTION_SUM : INLAY_REDUCTION_MEAN;
+  options->optimizer = file->optimizer == CIRCLE_ADAM ? INLAY_OPTIMIZER_ADAM : INLAY_OPTIMIZER_SGD;
+  if (file->learning_rate != 0) options->learning_rate = file->learning_rate;
+  if (file->beta1 != 0) options->beta1 = file->beta1;
+  if (file->beta2 != 0) options->beta2 = file->beta2;
+  if (file->epsilon != 0) options->epsilon = file->epsilon;
+  if (file->batch_size) options->batch_size = file->batch_size;
+  if (file->epochs) options->epochs = file->epochs;
+  if (file->trainable_op_count) options->frozen_as_in_file = true;
+}
+
+inlay_status inlay_model_train_options(const inlay_model *model, inlay_train_options *options,
+                                       inlay_error *error) {
+  if (!model || !options)
+    return inlay_fail(error, INLAY_BAD_ARGUMENT, "reading settings needs a model and options");
+  inlay_train_options known = INLAY_TRAIN_OPTIONS_INIT;
+  INLAY_TRY(inlay_read_options(&known, sizeof known, options, error));
+  inlay_pool pool = {.allocator = model->pool.allocator};
+  inlay_circle_training file;
+  inlay_status status = inlay_read_circle_training(model, &pool, &file, error);
+  if (status == INLAY_OK && file.present) {
+    take_settings(&file, &known);
+    memcpy(options, &known, inlay_min((int64_t)known.size, sizeof known));
+  }
+  inlay_pool_free(&pool);
+  return status;
+}

@@ -131,9 +131,20 @@ static void find_ops_with_loss(survey *s, bool *ops) {
   }
 }
 
+static inlay_status freeze_as_in_file(survey *s, bool *frozen, int op_count, inlay_error *error) {
+  const inlay_recipe *r = s->recipe;
+  inlay_circle_training file;
+  INLAY_TRY(inlay_read_circle_training(r->model, r->pool, &file, error));
+  if (!file.trainable_op_count || r->entry.function != 0) return INLAY_OK;
+  for (int i = 0; i < op_count; i++) frozen[i] = true;
+  for (int i = 0; i < file.trainable_op_count; i++) frozen[file.trainable_ops[i]] = false;
+  return INLAY_OK;
+}
+
 static inlay_status read_lists(survey *s, bool *frozen, inlay_error *error) {
   const inlay_train_options *o = &s->recipe->options;
   const inlay_function *function = &s->recipe->model->program.functions[s->recipe->entry.function];
+  if (o->frozen_as_in_file) INLAY_TRY(freeze_as_in_file(s, frozen, function->info.op_count, error));
   for (int i = 0; i < o->frozen_op_count; i++) {
     if (o->frozen_ops[i] < 0 || o->frozen_ops[i] >= function->info.op_count)
       return inlay_fail(error, INLAY_BAD_ARGUMENT, "cannot freeze op %" PRId32 "; there are %d",
