@@ -7,13 +7,13 @@ need_style_tools() {
 
 stage_reformat() {
   need_style_tools
-  sources '*.[ch]' | xargs clang-format-19 -i
+  sources '*.[ch]' '*.cpp' | xargs clang-format-19 -i
   scripts py python3 | xargs -r "$work/venv/bin/ruff" format
 }
 
 stage_style() {
   need_style_tools
-  sources '*.[ch]' | xargs clang-format-19 --dry-run --Werror
+  sources '*.[ch]' '*.cpp' | xargs clang-format-19 --dry-run --Werror
   scripts sh 'sh|bash' | xargs shellcheck
   scripts py python3 | xargs -r "$work/venv/bin/ruff" format --check
   scripts py python3 | xargs -r "$work/venv/bin/ruff" check
