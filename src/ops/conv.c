@@ -1,6 +1,7 @@
 #include "ops/backward.h"
 #include "ops/product.h"
 #include "ops/window.h"
+#include "ops/winograd.h"
 
 static void conv_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
@@ -25,6 +26,13 @@ static void conv_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
   int64_t results = inlay_count(node->outputs[0]), inputs = inlay_dim(filter, 3);
   if (!results) return;
+  const inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
+  const inlay_layer layer = inlay_layer_of(node);
+  if (((const inlay_window_attrs *)node->attrs)->trains && inlay_winograd_suits(&layer) &&
+      (!residual || inlay_count(residual) == results)) {
+    inlay_lower_winograd(planner, node, &layer);
+    return;
+  }
   conv_params p = {.y = inlay_window_axis(node, 0),
                    .x = inlay_window_axis(node, 1),
                    .channels = inlay_dim(x, 3),
@@ -77,6 +85,6 @@ const inlay_op inlay_op_conv = {.name = "conv",
 
 inlay_value *inlay_conv(inlay_builder *b, inlay_value *x, inlay_value *filter, inlay_value *bias,
                         const inlay_window *axes) {
-  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false};
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false, b->trains};
   return INLAY_APPLY(b, inlay_op_conv, attrs, x, filter, bias, NULL, NULL);
 }

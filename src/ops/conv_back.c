@@ -4,6 +4,7 @@
 #include "ops/backward.h"
 #include "ops/movement.h"
 #include "ops/reduce.h"
+#include "ops/winograd.h"
 #include "plan/planner.h"
 
 enum {
@@ -81,6 +82,10 @@ static int64_t outputs_touching(const window_axis *axis, int64_t count) {
 static void image_lower(inlay_planner *planner, const inlay_node *node) {
   const image_attrs *attrs = node->attrs;
   const inlay_layer *layer = &attrs->layer;
+  if (inlay_winograd_suits(layer)) {
+    inlay_lower_winograd_back(planner, node, layer);
+    return;
+  }
   conv_back_params p = {
       axis_of(layer, 0),       axis_of(layer, 1),        cut_patches(layer, &layer->image),
       layer->image.dim[3],     layer->result.dim[3],     layer->groups,
@@ -118,7 +123,9 @@ typedef struct {
 static void filter_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
   (void)b;
   const filter_attrs *attrs = node->attrs;
-  int64_t chunks = inlay_divide_up(attrs->p.patches, attrs->p.chunk);
+  int64_t chunks = inlay_winograd_suits(&attrs->layer)
+                       ? inlay_winograd_chunks(&attrs->layer)
+                       : inlay_divide_up(attrs->p.patches, attrs->p.chunk);
   outputs[0] = (inlay_form){.type = INLAY_FLOAT32,
                             .shape = INLAY_SHAPE(chunks, filter_floats(&attrs->layer))};
   outputs[1] = (inlay_form){.type = INLAY_FLOAT32, .shape = INLAY_SHAPE(chunks, attrs->p.outputs)};
@@ -126,6 +133,10 @@ static void filter_infer(inlay_builder *b, const inlay_node *node, inlay_form *o
 
 static void filter_lower(inlay_planner *planner, const inlay_node *node) {
   const filter_attrs *attrs = node->attrs;
+  if (inlay_winograd_suits(&attrs->layer)) {
+    inlay_lower_winograd_filter_back(planner, node, &attrs->layer);
+    return;
+  }
   const filter_back_params *p = &attrs->p;
   double scratch = (double)inlay_min(window_span(&p->y, p->grid.rows), p->y.size) *
                    (double)window_span(&p->x, p->grid.columns) * p->channels * sizeof(float);

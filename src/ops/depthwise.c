@@ -40,6 +40,6 @@ inlay_value *inlay_depthwise(inlay_builder *b, inlay_value *x, inlay_value *filt
   if (channels && outputs > channels && outputs % channels == 0)
     x = inlay_repeat(b, x, 3, outputs / channels);
   if (!bias) bias = inlay_broadcast(b, inlay_float(b, 0), INLAY_SHAPE(outputs));
-  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false};
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false, false};
   return INLAY_APPLY(b, inlay_op_depthwise, attrs, x, filter, bias);
 }

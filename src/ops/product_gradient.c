@@ -33,10 +33,9 @@ static bool is_point(const inlay_window *w) {
   return w->taps == 1 && w->stride == 1 && !w->before && !w->after;
 }
 
-void inlay_conv_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+inlay_layer inlay_layer_of(const inlay_node *node) {
   const inlay_window *axes = ((const inlay_window_attrs *)node->attrs)->axes;
-  inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
-  inlay_value *dy = gradient_of_sums(b, node, g);
+  const inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
   inlay_layer layer = {.axes = {axes[0], axes[1]},
                        .image = x->form.shape,
                        .result = node->outputs[0]->form.shape,
@@ -45,6 +44,13 @@ void inlay_conv_gradient(inlay_builder *b, const inlay_node *node, inlay_gradien
   if (!layer.depthwise && layer.groups == 1 && is_point(&axes[0]) && is_point(&axes[1]))
     layer = inlay_dense_layer(inlay_shape_span(&layer.image, 0, 3), inlay_dim(x, 3),
                               inlay_dim(filter, 0));
+  return layer;
+}
+
+void inlay_conv_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  inlay_value *x = node->inputs[PRODUCT_X], *filter = node->inputs[PRODUCT_WEIGHTS];
+  inlay_value *dy = gradient_of_sums(b, node, g);
+  inlay_layer layer = inlay_layer_of(node);
   inlay_add_filter_gradient(b, g, layer, x, filter, node->inputs[PRODUCT_BIAS], dy);
   inlay_add_image_gradient(b, g, layer, x, filter, dy);
 }

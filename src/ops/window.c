@@ -109,6 +109,6 @@ static const inlay_op pool_op = {
 
 inlay_value *inlay_pool_image(inlay_builder *b, inlay_value *x, const inlay_window *axes,
                               bool average) {
-  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, average};
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, average, false};
   return INLAY_APPLY(b, pool_op, attrs, x);
 }

@@ -21,6 +21,7 @@ typedef struct inlay_window_attrs {
   inlay_range range;
   inlay_window axes[2];
   bool average; /* For a pool. */
+  bool trains;  /* For a conv, which may then round differently to be faster. */
 } inlay_window_attrs;
 
 /* A product, whose filter is [output, y, x, input]. Fewer inputs than channels make groups. */

@@ -76,7 +76,7 @@ static void add_result(inlay_builder *b, inlay_value *value) {
   value->uses++;
 }
 
-static trial *trace(formula *build, const void *row, inlay_isa isa) {
+static trial *trace(formula *build, const void *row, inlay_isa isa, bool trains) {
   trial *t = defer(free_trial, calloc(1, sizeof *t));
   t->pool.allocator = inlay_default_allocator();
   t->graph.pool = &t->pool;
@@ -84,7 +84,7 @@ static trial *trace(formula *build, const void *row, inlay_isa isa) {
                          .origin = INLAY_NO_ORIGIN,
                          .fold = inlay_fold_node,
                          .fold_isa = isa,
-                         .trains = true,
+                         .trains = trains,
                          .error = &t->error};
   add_result(&t->b, build(&t->b, row));
   EXPECT(inlay_ok(&t->b), "%s", t->error.message);
@@ -193,6 +193,18 @@ static void compare(trial *forward, const trial *backward, const float *seed, in
   }
 }
 
+/* Training may compute the result in another way than inference does. */
+static void expect_same_result(const trial *forward, const trial *backward, const char *why) {
+  run_plan(forward, false);
+  int64_t count;
+  const float *want = output_of(forward, 0, &count), *got = output_of(backward, 0, &count);
+  float largest = 0;
+  for (int64_t i = 0; i < count; i++) largest = fmaxf(largest, fabsf(want[i]));
+  for (int i = 0; i < count; i++)
+    EXPECT(fabsf(got[i] - want[i]) <= 1e-5f * largest, "%s: result %d is %g, not %g", why, i,
+           (double)got[i], (double)want[i]);
+}
+
 static void note_rules(const inlay_graph *graph) {
   for (const inlay_node *node = graph->first; node; node = node->next) {
     char name[64];
@@ -211,7 +223,7 @@ void check_gradients(formula *build, const void *row, const char *why, ...) {
   va_end(list);
   FOR_EACH_ISA (isa) {
     const int mark = cleanup_mark();
-    trial *forward = trace(build, row, isa), *backward = trace(build, row, isa);
+    trial *forward = trace(build, row, isa, false), *backward = trace(build, row, isa, true);
     note_rules(&forward->graph);
     const float *seed = differentiate(backward);
     plan(forward);
@@ -221,6 +233,7 @@ void check_gradients(formula *build, const void *row, const char *why, ...) {
     const char *piecemeal = inlay_pool_copy(&backward->pool, backward->arena, bytes);
     run_plan(backward, false);
     EXPECT(!memcmp(piecemeal, backward->arena, bytes), "%s: the split changes the result", reason);
+    expect_same_result(forward, backward, reason);
     for (int i = 0; i < forward->weight_count; i++) compare(forward, backward, seed, i, reason);
     clean_up_to(mark);
   }
@@ -228,7 +241,7 @@ void check_gradients(formula *build, const void *row, const char *why, ...) {
 
 void expect_gradient(formula *build, const void *row, const float *want) {
   FOR_EACH_ISA (isa) {
-    trial *t = trace(build, row, isa);
+    trial *t = trace(build, row, isa, true);
     float *seed = differentiate(t);
     for (int64_t i = 0; i < inlay_count(t->graph.outputs.items[0]); i++) seed[i] = 1;
     plan(t);
@@ -242,14 +255,14 @@ void expect_gradient(formula *build, const void *row, const float *want) {
 }
 
 void expect_no_gradient(formula *build, const char *mention) {
-  trial *t = trace(build, NULL, INLAY_ISA_PORTABLE);
+  trial *t = trace(build, NULL, INLAY_ISA_PORTABLE, true);
   differentiate(t);
   expect_error(&t->error, INLAY_UNSUPPORTED, mention);
   expect_error(&t->error, INLAY_UNSUPPORTED, "freeze the layers up to this op");
 }
 
 int count_steps(formula *build, const void *row, const char *kernel) {
-  trial *t = trace(build, row, INLAY_ISA_PORTABLE);
+  trial *t = trace(build, row, INLAY_ISA_PORTABLE, true);
   differentiate(t);
   plan(t);
   int count = 0;

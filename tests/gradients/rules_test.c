@@ -281,7 +281,7 @@ FORMULA(gated_convolutions) {
 TEST(convolutions) {
   const layer rows[] = {{S(2, 4, 4, 2), 3, 1, SAME3},
                         {S(2, 6, 7, 1), 17, 1, SAME3},
-                        {S(3, 27, 29, 16), 16, 1, SAME3},
+                        {S(3, 27, 29, 16), 7, 1, SAME3},
                         {S(2, 9, 6, 35), 21, 1, {{3, 1, 1, 0, 2}, {3, 1, 1, 0, 0}}},
                         {S(1, 8, 8, 70), 33, 1, HALVING3},
                         {S(2, 5, 6, 18), 7, 1, POINT},
@@ -299,6 +299,16 @@ TEST(convolutions) {
   CHECK_EACH(gated_convolutions, rows);
   assert_int_equal(count_steps(gated_convolutions, &rows[0], "conv_back"), 2);
   check_gradients(convolution, &(layer){S(1, 8, 8, 128), 120, 1, HALVING3}, "wide");
+}
+
+TEST(winograd_convolutions) {
+  const layer rows[] = {{S(3, 27, 29, 16), 16, 1, SAME3},
+                        {S(7, 7, 9, 80), 96, 1, {{3, 1, 1, 0, 3}, {3, 1, 1, 3, 0}}}};
+  CHECK_EACH(gated_convolutions, rows);
+  for (size_t i = 0; i < INLAY_COUNT(rows); i++) {
+    assert_int_equal(count_steps(convolution, &rows[i], "winograd"), 2);
+    assert_int_equal(count_steps(convolution, &rows[i], "winograd_filter_back"), 1);
+  }
 }
 
 /* Small whole numbers and a bias of a half keep each sum away from the clamp's corners. */
@@ -478,6 +488,7 @@ TEST(every_rule_had_a_case) {
 
 TEST_MAIN(CASE(every_function), CASE(broadcasting_and_sharing), CASE(corners_go_as_in_tensorflow),
           CASE(views), CASE(moving_elements), CASE(scatters), CASE(reductions_and_norms),
-          CASE(matmuls), CASE(convolutions), CASE(pools_resizes_and_other_convolutions),
-          CASE(recurrences), CASE(branches), CASE(ops_without_a_gradient_are_refused),
-          CASE(frozen_layers_have_no_backward_steps), CASE(every_rule_had_a_case))
+          CASE(matmuls), CASE(convolutions), CASE(winograd_convolutions),
+          CASE(pools_resizes_and_other_convolutions), CASE(recurrences), CASE(branches),
+          CASE(ops_without_a_gradient_are_refused), CASE(frozen_layers_have_no_backward_steps),
+          CASE(every_rule_had_a_case))

@@ -10,11 +10,9 @@ KERNEL_INLINE void conv_back_panel(const conv_back_params *p, void *const *buffe
   const ptrdiff_t inputs = p->channels / p->groups, outputs = p->outputs / p->groups;
   const ptrdiff_t line = p->x.taps * inputs, filter = p->y.taps * line, stride = p->x.stride;
   const float *weights = (const float *)buffers[1] + group * outputs * filter + channel;
-  sums_product s;
+  sums_product s = sums_plain(p->outputs, sums_loop_of(outputs, 1, filter));
   s.columns = columns;
-  s.a_row = p->outputs;
   s.c_row = stride * p->channels;
-  s.inner = sums_loop_of(outputs, 1, filter);
   s.low = p->low;
   s.high = p->high;
   for (ptrdiff_t row = at.top; row < at.bottom; row++) {

@@ -17,11 +17,8 @@ KERNEL_INLINE void filter_back_patch(const filter_back_params *p, const float *d
   const ptrdiff_t x_down = p->y.stride * x.line, x_across = (ptrdiff_t)p->x.stride * p->channels;
   const ptrdiff_t dy_down = p->x.out * outputs, width = whole.right - whole.left;
   const ptrdiff_t filter = inputs * p->y.taps * p->x.taps;
-  sums_product s;
-  s.gate = NULL;
-  s.low = s.high = 0;
-  s.a_row = 1;
-  s.outer = sums_loop_of(1, 0, 0);
+  sums_product s = sums_plain(1, p->transposed ? sums_loop_of(width, x_across, outputs)
+                                               : sums_loop_of(width, outputs, x_across));
   for (ptrdiff_t y_tap = 0; y_tap < p->y.taps; y_tap++) {
     const patch_bounds at = patch_under_tap(&p->y, whole, y_tap);
     const ptrdiff_t height = larger(at.bottom - at.top, 0);
@@ -40,12 +37,10 @@ KERNEL_INLINE void filter_back_patch(const filter_back_params *p, const float *d
         s.a = pixels, s.b = slopes;
         s.rows = joined * inputs, s.columns = strip.count, s.c_row = outputs;
         s.middle = sums_loop_of(height, x_down, dy_down);
-        s.inner = sums_loop_of(width, x_across, outputs);
       } else {
         s.a = slopes, s.b = pixels;
         s.rows = strip.count, s.columns = joined * inputs, s.c_row = filter;
         s.middle = sums_loop_of(height, dy_down, x_down);
-        s.inner = sums_loop_of(width, outputs, x_across);
       }
       sums_run_panels(s);
     }

@@ -25,6 +25,13 @@ typedef struct {
   float low, high;
 } sums_product;
 
+/* One with only the inner loop, and nothing else set. */
+KERNEL_INLINE sums_product sums_plain(ptrdiff_t a_row, sums_loop inner) {
+  const sums_product s = {NULL,  NULL, NULL,      NULL,      NULL,  0, 0,
+                          a_row, 0,    {1, 0, 0}, {1, 0, 0}, inner, 0, 0};
+  return s;
+}
+
 /* `rows`, `vectors` and `narrow` must be constants. The last vector overlaps the one before, unless
  * it is the only one and `narrow`. */
 KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_product *s,

@@ -1,0 +1,68 @@
+/* From the tiles of an image to Winograd's points. */
+#ifndef INLAY_KERNELS_VECTOR_TILE_POINTS_H
+#define INLAY_KERNELS_VECTOR_TILE_POINTS_H
+
+#include "kernels/vector/transforms.h"
+
+/* Six pixels to six points. */
+KERNEL_INLINE void transform_pixels(const vf *x, vf *points) {
+  points[0] = vf_scale_add(-2.5f, x[2], vf_add(x[0], x[4]));
+  transform_pair(POINT_A, vf_scale_add(-2, x[2], x[4]), vf_scale_add(-2, x[1], x[3]), points + 1);
+  transform_pair(POINT_B, vf_scale_add(-0.5f, x[2], x[4]), vf_scale_add(-0.5f, x[1], x[3]),
+                 points + 3);
+  points[5] = vf_scale_add(-2.5f, x[3], vf_add(x[1], x[5]));
+}
+
+/* Where a tile's results start. */
+typedef struct {
+  ptrdiff_t image, y, x;
+} tile_corner;
+
+KERNEL_INLINE tile_corner tile_corner_of(const winograd_params *p, ptrdiff_t tile) {
+  const uint32_t row = (uint32_t)tile / (uint32_t)p->across;
+  const tile_corner at = {row / (uint32_t)p->down, (ptrdiff_t)(row % (uint32_t)p->down) * 4,
+                          (ptrdiff_t)((uint32_t)tile % (uint32_t)p->across) * 4};
+  return at;
+}
+
+KERNEL_INLINE void transform_tile(int whole, const winograd_params *p, const float *images,
+                                  tile_corner at, ptrdiff_t channel, float *planes,
+                                  ptrdiff_t plane) {
+  const ptrdiff_t top = at.y - p->top, left = at.x - p->left, pixel = p->inputs;
+  const ptrdiff_t line = p->width * pixel;
+  ptrdiff_t from = (at.image * p->height + top) * line + left * pixel + channel;
+  vf rows[6][6], x[6], points[6];
+  UNROLL for (int i = 0; i < 6; i++, from += line) {
+    const size_t width = (size_t)(top + i) < (size_t)p->height ? (size_t)p->width : 0;
+    UNROLL for (int j = 0; j < 6; j++) x[j] =
+        whole || (size_t)(left + j) < width ? vf_load(images + (from + j * pixel)) : vf_zero();
+    transform_pixels(x, rows[i]);
+  }
+  UNROLL for (int j = 0; j < 6; j++) {
+    UNROLL for (int i = 0; i < 6; i++) x[i] = rows[i][j];
+    transform_pixels(x, points);
+    UNROLL for (int i = 0; i < 6; i++, planes += plane) vf_store(planes, points[i]);
+  }
+}
+
+/* Fills planes of [tile][channel] for `count` tiles and `channels` of the inputs. Point (i, j) has
+ * plane 6 j + i. */
+KERNEL_OUTLINE void transform_block(const winograd_params *params, const float *images,
+                                    ptrdiff_t first, ptrdiff_t count, ptrdiff_t channels,
+                                    float *planes) {
+  const winograd_params p = *params;
+  const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, channels);
+  for (ptrdiff_t tile = first; tile < first + count; tile++) {
+    const tile_corner at = tile_corner_of(&p, tile);
+    const int whole = at.y >= p.top && at.y - p.top + 6 <= p.height && at.x >= p.left &&
+                      at.x - p.left + 6 <= p.width;
+    for (ptrdiff_t c = 0; c < channels; c += LANES, planes += LANES) {
+      if (whole)
+        transform_tile(1, &p, images, at, c, planes, plane);
+      else
+        transform_tile(0, &p, images, at, c, planes, plane);
+    }
+  }
+}
+
+#endif
