@@ -20,7 +20,7 @@ typedef struct inlay_compile_options {
   size_t size;
   /* Required. It names the files and starts every name in them, so it is a C identifier. */
   const char *name;
-  const char *signature; /* NULL selects the file's first subgraph. */
+  const char *signature; /* As in inlay_session_options. */
   /* None selects this CPU's best. They need not be able to run here. With several, the generated
    * code picks the fastest that its CPU has. */
   const inlay_isa *isas;
@@ -30,10 +30,11 @@ typedef struct inlay_compile_options {
   int shape_count;
   /* Also write NAME_main.c, which checks a build against answers that are recorded now. */
   bool with_main;
+  const char *tags, *feeds, *fetches; /* As in inlay_session_options. */
 } inlay_compile_options;
 
 #define INLAY_COMPILE_OPTIONS_INIT \
-  {sizeof(inlay_compile_options), NULL, NULL, NULL, 0, NULL, 0, false}
+  {sizeof(inlay_compile_options), NULL, NULL, NULL, 0, NULL, 0, false, NULL, NULL, NULL}
 
 /* Receives files one after another, each in pieces. `file` is a name with no folder, such as "m.h".
  * Both it and `data` last only for the call. `write` returns false to give up. */

@@ -139,6 +139,9 @@ INLAY_API const int64_t *inlay_tensor_shape(const inlay_tensor *tensor);
 /* Whether the model was exported with this axis unset, to be chosen by resizing. */
 INLAY_API bool inlay_tensor_axis_is_free(const inlay_tensor *tensor, int axis);
 
+/* Whether it was exported with no shape at all. Until it is resized, it is then a scalar. */
+INLAY_API bool inlay_tensor_rank_is_free(const inlay_tensor *tensor);
+
 /* Elements, and bytes, in the whole tensor. */
 INLAY_API size_t inlay_tensor_count(const inlay_tensor *tensor);
 INLAY_API size_t inlay_tensor_bytes(const inlay_tensor *tensor);
@@ -189,22 +192,30 @@ typedef struct inlay_model_options {
   size_t size;
   const inlay_allocator *allocator; /* Copied. NULL selects the C library's. */
   const char *name;                 /* Copied. What errors call the model; NULL is its path. */
+  /* For a SavedModel or a frozen graph. Each is a list of names with commas between, and is copied.
+   * `tags` picks the meta graph; NULL is "serve". `fetches` and `feeds` name any tensors, as "node"
+   * or "node:1", to be the outputs and the inputs of the model's one signature, in that order. Only
+   * what the fetches need is loaded. With NULL `feeds`, the placeholders that they need are the
+   * inputs. With NULL `fetches`, a SavedModel has its own signatures, and a frozen graph's outputs
+   * are the nodes that nothing reads. */
+  const char *tags, *feeds, *fetches;
 } inlay_model_options;
 
-#define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL}
+#define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL, NULL, NULL, NULL}
 
-/* Maps a .tflite or .circle file and checks its structure. It must not be changed in place while
- * the model is open; renaming another file over it is safe. An op that inlay lacks is no error
- * here, so that the model can be inspected: inlay_session_create() reports it. On failure returns
- * NULL. Release with inlay_model_free(). */
+/* Maps a .tflite or .circle file, a SavedModel's folder or a frozen graph (.pb or .pbtxt), and
+ * checks its structure. An INLAY_MINIMAL build reads only the first two. No file may be changed in
+ * place while the model is open; renaming another over it is safe. An op that inlay lacks is no
+ * error here, so that the model can be inspected: inlay_session_create() reports it. On failure
+ * returns NULL. Release with inlay_model_free(). */
 INLAY_API inlay_model *inlay_model_open(const char *path, inlay_error *error);
 
 /* The same, with options. NULL `options` selects the defaults. */
 INLAY_API inlay_model *inlay_model_open_with(const char *path, const inlay_model_options *options,
                                              inlay_error *error);
 
-/* The same, for a file's bytes. They need no alignment, and are borrowed: they must stay unchanged
- * until the model is freed. */
+/* The same, for a binary file's bytes. They need no alignment, and are borrowed: they must stay
+ * unchanged until the model is freed. */
 INLAY_API inlay_model *inlay_model_from_memory(const void *data, size_t bytes,
                                                const inlay_model_options *options,
                                                inlay_error *error);
@@ -229,8 +240,10 @@ typedef struct inlay_input_shape {
 
 typedef struct inlay_session_options {
   size_t size;
-  const char *signature; /* NULL selects the file's first subgraph. */
-  int threads;           /* The most that a run may use, the caller's included; see execution.h. */
+  /* NULL selects a .tflite's first subgraph, or a SavedModel's "serving_default" or its only one.
+   */
+  const char *signature;
+  int threads; /* The most that a run may use, the caller's included; see execution.h. */
   inlay_isa isa;
   /* Sampling repeats exactly for a given seed. With 0, an op that has a seed in the file draws
    * TensorFlow Lite's numbers. Give each session its own seed for independent draws. */
@@ -251,6 +264,10 @@ typedef struct inlay_session_options {
    * chooses their shapes. Until that succeeds, tensors have no data and the session cannot run. */
   bool plan_later;
   const struct inlay_execution_options *execution; /* Copied. NULL selects the defaults. */
+  /* As in inlay_model_options, where NULL keeps what the model was opened with. The model reads its
+   * files again for each new choice, and keeps the result until it is freed. Only sessions with the
+   * same choice can share state. */
+  const char *tags, *feeds, *fetches;
 } inlay_session_options;
 
 #define INLAY_SESSION_OPTIONS_INIT \
@@ -266,6 +283,9 @@ typedef struct inlay_session_options {
    NULL,                           \
    false,                          \
    false,                          \
+   NULL,                           \
+   NULL,                           \
+   NULL,                           \
    NULL}
 
 /* Plans one signature of `model`; NULL `options` selects the defaults. Inputs start as zeros.

@@ -14,7 +14,7 @@ extern "C" {
 /* ---- The file -------------------------------------------------------------------------------- */
 
 typedef struct inlay_model_info {
-  const char *format; /* "tflite" or "circle" */
+  const char *format; /* "tflite", "circle", "savedmodel" or "graphdef" */
   size_t file_bytes;
   size_t weight_bytes; /* Constants as the file stores them; a shared one counts once. */
   int subgraph_count;

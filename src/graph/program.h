@@ -20,7 +20,8 @@ struct inlay_tensor {
   /* If set, this is a constant matrix whose rows are cut into blocks, each with a float16 scale. */
   const void *block_scales;
   int32_t block_size;
-  bool is_fixed; /* A constant that the file says is no trainable weight. */
+  bool is_fixed;  /* A constant that the file says is no trainable weight. */
+  bool free_rank; /* The file gives it no shape. It is declared as a scalar with every axis free. */
 };
 
 typedef struct inlay_instruction inlay_instruction;

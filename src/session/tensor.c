@@ -16,6 +16,8 @@ const int64_t *inlay_tensor_shape(const inlay_tensor *tensor) {
   return tensor ? tensor->form.shape.dim : NULL;
 }
 
+bool inlay_tensor_rank_is_free(const inlay_tensor *tensor) { return tensor && tensor->free_rank; }
+
 bool inlay_tensor_axis_is_free(const inlay_tensor *tensor, int axis) {
   return axis >= 0 && axis < inlay_tensor_rank(tensor) && tensor->free_axes >> axis & 1;
 }
