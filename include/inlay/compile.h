@@ -31,10 +31,12 @@ typedef struct inlay_compile_options {
   /* Also write NAME_main.c, which checks a build against answers that are recorded now. */
   bool with_main;
   const char *tags, *feeds, *fetches; /* As in inlay_session_options. */
+  /* If not NULL, the code trains too, as a trainer with these options would; see train.h. */
+  const struct inlay_train_options *train;
 } inlay_compile_options;
 
 #define INLAY_COMPILE_OPTIONS_INIT \
-  {sizeof(inlay_compile_options), NULL, NULL, NULL, 0, NULL, 0, false, NULL, NULL, NULL}
+  {sizeof(inlay_compile_options), NULL, NULL, NULL, 0, NULL, 0, false, NULL, NULL, NULL, NULL}
 
 /* Receives files one after another, each in pieces. `file` is a name with no folder, such as "m.h".
  * Both it and `data` last only for the call. `write` returns false to give up. */
