@@ -26,6 +26,22 @@ check_plugin() {
     tests/llvm/real/sample.{c,cpp}
 }
 
+check_plugin_with_selectors() {
+  local here=$work/llvm models=$shared/mlgo/models
+  "$work/release/inlay" plugin "$models/inliner" --clang clang-19 --output "$here/two.so" \
+    --isa portable --selector size --selector "mock=$models/inliner_mock" >/dev/null
+  local plain=(clang-19 -Oz -c tests/llvm/real/sample.cpp)
+  local plugged=("${plain[@]}" "-fpass-plugin=$here/two.so" -mllvm)
+  "${plain[@]}" -o "$here/plain.o"
+  "${plugged[@]}" -ml-inliner-model-selector=mock -o "$here/mock.o"
+  (($(wc -c <"$here/mock.o") > $(wc -c <"$here/plain.o"))) # The mock inlines everything.
+  "${plugged[@]}" -ml-inliner-model-selector=mock -o "$here/skipped.o" \
+    -mllvm -ml-inliner-skip-policy=if-caller-not-cold
+  cmp "$here/plain.o" "$here/skipped.o"
+  { ! "${plugged[@]}" -ml-inliner-model-selector=other -o "$here/other.o" 2>&1; } |
+    grep 'none of: size, mock'
+}
+
 # generate_class POLICY CLASS OPTIONS...: with the flags that LLVM's build passes.
 generate_class() {
   "$work/release/inlay" aot_compile_cpu --multithreading false --dir "$shared/mlgo/models/$1" \
@@ -115,4 +131,5 @@ stage_llvm_build() {
       ninja -t commands -s "$target" | CPATH=/usr/lib/llvm-19/include sh -e && wc -c "$target")
   done
   check_plugin clang-19
+  check_plugin_with_selectors
 }

@@ -1,6 +1,5 @@
 #include "llvm/toolchain.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/report.h"
+#include "base/scratch.h"
 #include "llvm/triple.h"
 
 text_list command_line(const compiler *self) {
@@ -50,26 +50,18 @@ bool find_compiler(compiler *found, const char *named, const char *triple) {
 }
 
 bool build_aside(text_list words, generated_files sources, generated_file *product) {
-  const char *parent = getenv("TMPDIR");
-  if (!parent || !*parent) parent = "/tmp";
-  char *folder = format("%s%s/inlay-XXXXXX", *parent == '/' ? "" : "./", parent);
-  if (!mkdtemp(folder))
-    return FAIL("cannot make a folder in %s: %s; set TMPDIR to another", parent, strerror(errno));
+  const char *folder = make_scratch_folder();
+  if (!folder) return false;
+  for (size_t i = 0; i < sources.count; i++)
+    if (!has_extension(sources.items[i].name, ".h"))
+      ADD_WORDS(&words, format("%s/%s", folder, sources.items[i].name));
   const char *output = format("%s/product", folder);
-  text_list paths = {0};
-  for (size_t i = 0; i < sources.count; i++) {
-    const char *path = format("%s/%s", folder, sources.items[i].name);
-    text_list_add(&paths, path);
-    if (!has_extension(path, ".h")) ADD_WORDS(&words, path);
-  }
   ADD_WORDS(&words, "-o", output);
-  ADD_WORDS(&paths, output);
   size_t bytes;
   const char *made =
       generated_save(sources, folder) && run_program(words) ? read_file(output, &bytes) : NULL;
   if (made) generated_append(product, made, bytes);
-  for (size_t i = 0; i < paths.count; i++) unlink(paths.items[i]);
-  rmdir(folder);
+  remove_scratch_folder(folder);
   return made;
 }
 

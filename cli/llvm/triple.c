@@ -32,7 +32,8 @@ const char *plain_triple(const char *triple) {
   for (char *rest = format("%s", triple), *part; (part = strsep(&rest, "-"));)
     text_list_add(&parts, part);
   if (parts.count < 2) return triple;
-  bool has_vendor = parts.count > 3 || (parts.count == 3 && strcmp(parts.items[1], "linux") != 0);
+  bool system_is_second = !strcmp(parts.items[1], "linux") || !strcmp(parts.items[1], "none");
+  bool has_vendor = parts.count > 3 || (parts.count == 3 && !system_is_second);
   const char *name = architecture_of(triple)->name, *system = parts.items[1 + has_vendor];
   const char *environment = parts.count > 2u + has_vendor ? parts.items[2 + has_vendor] : NULL;
   if (!environment && strcmp(system, "linux") == 0) environment = "gnu";

@@ -18,6 +18,11 @@
 
 namespace {
 
+// LLVM passes the first to no advisor's factory, and the second to no model. ThinLTO optimizes
+// several modules at once, each on a thread of its own.
+thread_local llvm::ModuleAnalysisManager *module_analyses;
+thread_local llvm::LLVMContext *module_context;
+
 // LLVM would carry on after a run that failed, with decisions that the policy never made.
 class CheckedPolicy {
  public:
@@ -26,12 +31,15 @@ class CheckedPolicy {
   void *arg_data(int index) { return policy_.arg_data(index); }
   void *result_data(int index) { return policy_.result_data(index); }
   void Run() {
-    if (!policy_.Run())
-      llvm::report_fatal_error("the inlining policy failed", /*gen_crash_diag=*/false);
+    if (policy_.Run() || failed_) return;
+    failed_ = true;
+    context_->emitError("the inlining policy failed");
   }
 
  private:
   inlay::InlinerSizeModel policy_;
+  llvm::LLVMContext *context_ = module_context;
+  bool failed_ = false;
 };
 
 // LLVM keeps this option to itself, but registers it in every build.
@@ -41,12 +49,9 @@ llvm::StringRef model_selector() {
   return static_cast<llvm::cl::opt<std::string> *>(option)->getValue();
 }
 
-// An advisor's factory is not given these, and can capture nothing. ThinLTO optimizes several
-// modules at once, each with a manager and a thread of its own.
-thread_local llvm::ModuleAnalysisManager *module_analyses;
-
 llvm::InlineAdvisor *make_advisor(llvm::Module &module, llvm::FunctionAnalysisManager &analyses,
                                   llvm::InlineParams params, llvm::InlineContext context) {
+  module_context = &module.getContext();
   auto make_runner = [&module](const std::vector<llvm::TensorSpec> &features) {
     return std::make_unique<llvm::ReleaseModeModelRunner<CheckedPolicy>>(
         module.getContext(), features, llvm::DecisionName,

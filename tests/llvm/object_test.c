@@ -61,6 +61,7 @@ TEST(spellings_of_a_triple) {
       {"arm64-apple-darwin23.1.0", "aarch64-darwin"},
       {"amd64-unknown-freebsd14.0", "x86_64-freebsd"},
       {"i386-pc-linux-gnu", "i686-linux-gnu"},
+      {"arm-none-eabi", "arm-none-eabi"},
       {"", ""},
   };
   for (int i = 0; i < COUNT(rows); i++) assert_string_equal(plain_triple(rows[i][0]), rows[i][1]);
