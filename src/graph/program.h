@@ -54,6 +54,7 @@ struct inlay_instruction {
   int callees[2];                   /* A lone callee is both. */
   int resource;                     /* For inlay_handle(). */
   const inlay_instruction *instead; /* If set, it is traced in this one's place. */
+  const struct tf_node *tf_node;    /* If it is a TensorFlow op, even an unsupported one. */
 };
 
 typedef struct inlay_function {
@@ -141,6 +142,8 @@ inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle);
 /* A value of a new form ends the segment, and the session assigns it. So the handle and the value
  * must be the instruction's inputs, in that order. */
 void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_value *value);
+
+bool inlay_is_table(const inlay_site *site, const inlay_value *handle);
 
 /* Only the first filling of a table counts. Its contents are constants. */
 void inlay_fill_table(inlay_site *site, const inlay_value *handle, inlay_value *keys,

@@ -30,18 +30,24 @@ static void set_up(inlay_tracing *all) {
   all->stopped = false; /* No run could settle what stopped it. */
 }
 
-/* Returns the resource's number, or -1. */
+/* These two return the resource's number, or -1. */
+static int number_of(const inlay_program *program, const inlay_value *handle) {
+  size_t index =
+      ((uintptr_t)handle->data - (uintptr_t)program->resources.items) / sizeof(inlay_resource);
+  return handle->form.type == INLAY_RESOURCE && index < (size_t)program->resources.count
+             ? (int)index
+             : -1;
+}
+
 static int resource_of(inlay_site *site, const inlay_value *handle, bool is_table) {
   inlay_tracing *all = site->tracer->all;
-  const inlay_resource *resources = all->program->resources.items;
-  size_t index = ((uintptr_t)handle->data - (uintptr_t)resources) / sizeof *resources;
-  if (handle->form.type != INLAY_RESOURCE || index >= (size_t)all->program->resources.count ||
-      resources[index].is_table != is_table)
+  int index = number_of(all->program, handle);
+  if (index < 0 || all->program->resources.items[index].is_table != is_table)
     inlay_refuse(site->b, INLAY_BAD_MODEL,
                  "its first input is not the handle of a %s; convert the model again",
                  is_table ? "table" : "variable");
   if (inlay_ok(site->b) && !all->contents) set_up(all);
-  return inlay_ok(site->b) ? (int)index : -1;
+  return inlay_ok(site->b) ? index : -1;
 }
 
 /* A variable that nothing sets up starts as zeros of the form that its first use declares. */
@@ -67,8 +73,11 @@ static inlay_cell *find_variable(inlay_site *site, int index, const inlay_form *
 
 inlay_value *inlay_read_variable(inlay_site *site, const inlay_value *handle) {
   int index = resource_of(site, handle, false);
-  const inlay_cell *cell =
-      index < 0 ? NULL : find_variable(site, index, &inlay_declared_output(site, 0)->form);
+  static const inlay_form nothing = {.type = INLAY_UINT8, .shape = {1, {0}}};
+  /* An op with further inputs does more than read, so its output tells nothing. */
+  const inlay_form *declared =
+      site->input_count == 1 ? &inlay_declared_output(site, 0)->form : &nothing;
+  const inlay_cell *cell = index < 0 ? NULL : find_variable(site, index, declared);
   return cell ? cell->now : &site->b->failed;
 }
 
@@ -87,6 +96,12 @@ void inlay_assign_variable(inlay_site *site, const inlay_value *handle, inlay_va
                        cell->state.name, inlay_form_text(form).text,
                        inlay_form_text(&value->form).text);
   cell->now = value;
+}
+
+bool inlay_is_table(const inlay_site *site, const inlay_value *handle) {
+  const inlay_program *program = site->tracer->all->program;
+  int index = number_of(program, handle);
+  return index >= 0 && program->resources.items[index].is_table;
 }
 
 void inlay_fill_table(inlay_site *site, const inlay_value *handle, inlay_value *keys,

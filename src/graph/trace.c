@@ -82,11 +82,12 @@ inlay_value *inlay_read_tensor(inlay_tracer *t, int index) {
   return t->values[index] = value;
 }
 
+/* A list, which is declared as a variant, is held in the type of its elements. */
 static void write_tensor(inlay_tracer *t, int index, inlay_value *value) {
   const inlay_tensor *tensor = &t->function->tensors[index];
   if (!value)
     inlay_refuse(t->all->b, INLAY_BAD_MODEL, "it has too many outputs; convert the model again");
-  else if (value->form.type != tensor->form.type)
+  else if (value->form.type != tensor->form.type && tensor->form.type != INLAY_VARIANT)
     inlay_refuse(t->all->b, INLAY_BAD_MODEL,
                  "it gives %s, but the file declares tensor '%s' as %s; convert the model again",
                  inlay_type_name(value->form.type), tensor->name,

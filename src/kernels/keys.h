@@ -32,6 +32,22 @@ typedef struct {
 } find_key_params;
 DECLARE_KERNEL(find_key);
 
+/* Buffers: `count` keys; the int32 positions that put them in order, with each repeat of a key left
+ * out and the last position repeated instead, and how many are distinct. There is one item. Scratch
+ * holds an int32 for each key. */
+typedef struct {
+  key_layout keys;
+  int32_t count;
+} order_keys_params;
+DECLARE_KERNEL(order_keys);
+
+/* Buffers: strings, and NULL or a key of two uint64; a uint64 for each string, which is an item.
+ * That is FarmHash's Fingerprint64, or with a key SipHash-2-4. */
+typedef struct {
+  int32_t width;
+} hash_text_params;
+DECLARE_KERNEL(hash_text);
+
 /* Buffers: float seeds as [item][bit], rows of any type, a weight for each row or NULL; int32. A
  * bit is the sign of the weighted sum of the rows' hashes. Scratch holds a seed and a row.
  * Strings are first packed as a .tflite file holds them, and the rows are equal parts of that.

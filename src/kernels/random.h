@@ -23,6 +23,9 @@ typedef struct {
 } noise_params;
 DECLARE_KERNEL(noise);
 
+/* The same, for whole random words. */
+DECLARE_KERNEL(random_bits);
+
 KERNEL_INLINE void random_skip(random_state *state, uint64_t blocks) {
   for (int i = 0; i < 4; i++) {
     uint64_t sum = state->counter[i] + (blocks & UINT32_MAX);

@@ -32,4 +32,35 @@ DECLARE_KERNEL(skip_gram);
 
 KERNEL_INLINE ptrdiff_t skip_gram_words(const skip_gram_params *p) { return p->width / 2; }
 
+/* In these, an item is a string, and a width is that of a cell. */
+
+/* Buffers: int64; their decimal digits, in cells of DIGITS_WIDTH. */
+enum { DIGITS_WIDTH = TEXT_HEADER + 20 };
+typedef struct {
+  int32_t is_unsigned;
+} digits_params;
+DECLARE_KERNEL(digits);
+
+/* Buffers: two lists of strings; each pair end to end, in cells with the room of both. */
+typedef struct {
+  int32_t first_width, second_width;
+} join_text_params;
+DECLARE_KERNEL(join_text);
+
+/* Buffers: strings, and an int16 for each byte; the strings with each byte replaced by that, or
+ * dropped where it is negative. */
+typedef struct {
+  int32_t width;
+} translate_params;
+DECLARE_KERNEL(translate);
+
+/* Buffers: `count` strings, and a separator; the first `limit` pieces, as int64 pairs of the string
+ * and the place in it and as cells as wide, and two int32: the number of pieces, and the most that
+ * one string has. An empty separator stands for runs of white space, and gives no empty pieces. A
+ * negative `most_cuts` is no bound. There is one item. */
+typedef struct {
+  int32_t count, width, separator_width, most_cuts, limit;
+} split_text_params;
+DECLARE_KERNEL(split_text);
+
 #endif

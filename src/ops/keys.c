@@ -1,6 +1,7 @@
 #include "ops/keys.h"
 
 #include "kernels/keys.h"
+#include "ops/shaping.h"
 #include "plan/planner.h"
 
 static key_layout layout_of(const inlay_value *keys) {
@@ -14,38 +15,32 @@ static bool expect_keys(inlay_builder *b, const inlay_value *keys) {
              : inlay_expect_type(b, keys, INLAY_INT64, "key");
 }
 
-static int compare(const inlay_value *keys, int64_t i, int64_t j) {
-  key_layout layout = layout_of(keys);
-  const char *data = keys->data;
-  return key_order(data + i * layout.width, layout, data + j * layout.width, layout.width);
+static void order_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
+  expect_keys(b, node->inputs[0]);
+  outputs[0] =
+      (inlay_form){.type = INLAY_INT32, .shape = INLAY_SHAPE(inlay_count(node->inputs[0]))};
+  outputs[1].type = INLAY_INT32;
 }
 
-/* Merges neighbouring runs of `run` positions. Equal keys keep their order. */
-static void merge_runs(const inlay_value *keys, const int32_t *from, int32_t *to, int64_t run) {
-  int64_t count = inlay_count(keys);
-  for (int64_t at = 0; at < count;) {
-    int64_t middle = inlay_min(at + run, count), end = inlay_min(middle + run, count);
-    for (int64_t i = at, j = middle; at < end; at++)
-      to[at] =
-          j == end || (i < middle && compare(keys, from[i], from[j]) <= 0) ? from[i++] : from[j++];
-  }
+static void order_lower(inlay_planner *planner, const inlay_node *node) {
+  order_keys_params p = {layout_of(node->inputs[0]), inlay_count(node->inputs[0])};
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_order_keys, &p, 1, .scratch_bytes = p.count * sizeof(int32_t)});
 }
 
-inlay_value *inlay_order_keys(inlay_builder *b, const inlay_value *keys) {
-  int64_t count = inlay_count(keys), kept = 0;
-  int32_t *order = expect_keys(b, keys) ? inlay_scratch(b, count, 2 * sizeof *order) : NULL;
-  if (!order) return &b->failed;
-  int32_t *spare = order + count;
-  for (int32_t i = 0; i < count; i++) order[i] = i;
-  for (int64_t run = 1; run < count; run *= 2) {
-    int32_t *merged = spare;
-    merge_runs(keys, order, merged, run);
-    spare = order;
-    order = merged;
-  }
-  for (int64_t i = 0; i < count; i++)
-    if (!kept || compare(keys, order[kept - 1], order[i]) != 0) order[kept++] = order[i];
-  return inlay_constant(b, INLAY_INT32, INLAY_SHAPE(kept), order);
+static const inlay_op order_op = {.name = "order_keys", .infer = order_infer, .lower = order_lower};
+
+inlay_value *inlay_order_padded_keys(inlay_builder *b, inlay_value *keys, inlay_value **distinct) {
+  inlay_value *outputs[2];
+  inlay_add_node(b, &order_op, &keys, 1, NULL, 0, outputs, 2);
+  *distinct = outputs[1];
+  return outputs[0];
+}
+
+inlay_value *inlay_order_keys(inlay_site *site, inlay_value *keys) {
+  inlay_value *distinct, *order = inlay_order_padded_keys(site->b, keys, &distinct);
+  return inlay_slice(site->b, order, 0, 0, inlay_known_count(site, distinct));
 }
 
 static void find_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
@@ -65,6 +60,24 @@ static const inlay_op find_op = {.name = "find_key", .infer = find_infer, .lower
 
 inlay_value *inlay_find_keys(inlay_builder *b, inlay_value *keys, inlay_value *wanted) {
   return inlay_apply(b, &find_op, (inlay_value *[]){keys, wanted}, 2, NULL, 0);
+}
+
+static void hash_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  inlay_expect_type(b, node->inputs[0], INLAY_STRING, "input");
+  *output = (inlay_form){.type = INLAY_UINT64, .shape = node->inputs[0]->form.shape};
+}
+
+static void hash_lower(inlay_planner *planner, const inlay_node *node) {
+  hash_text_params p = {layout_of(node->inputs[0]).width};
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_hash_text, &p, .items = inlay_count(node->inputs[0])});
+}
+
+static const inlay_op hash_op = {.name = "hash_text", .infer = hash_infer, .lower = hash_lower};
+
+inlay_value *inlay_hash_strings(inlay_builder *b, inlay_value *x, const int64_t *key) {
+  inlay_value *inputs[] = {x, key ? inlay_constant(b, INLAY_UINT64, INLAY_SHAPE(2), key) : NULL};
+  return inlay_apply(b, &hash_op, inputs, 2, NULL, 0);
 }
 
 /* Packed strings have a count and a first offset, beyond what their cells hold. */

@@ -4,6 +4,7 @@
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/reduce.h"
+#include "ops/shaping.h"
 #include "plan/planner.h"
 
 /* Each cell becomes a last axis of int32. */
@@ -40,6 +41,24 @@ inlay_value *inlay_equal_strings(inlay_builder *b, inlay_value *x, inlay_value *
   inlay_shape shape = words->form.shape;
   inlay_shape_remove(&shape, shape.rank - 1);
   return inlay_reshape(b, inlay_reduce(b, REDUCE_MIN, words, 1u << shape.rank), shape);
+}
+
+inlay_value *inlay_select_strings(inlay_builder *b, inlay_value *test, inlay_value *x,
+                                  inlay_value *y) {
+  inlay_value *sides[] = {x, y};
+  for (int i = 0; i < 2; i++) inlay_expect_type(b, sides[i], INLAY_STRING, "operand");
+  inlay_match_strings(b, sides, 2);
+  inlay_value *words =
+      inlay_select(b, inlay_expand(b, test, -1), as_words(b, sides[0]), as_words(b, sides[1]));
+  if (!inlay_ok(b)) return &b->failed;
+  inlay_form form = {INLAY_STRING, words->form.shape, sides[0]->form.string_room};
+  inlay_shape_remove(&form.shape, form.shape.rank - 1);
+  return inlay_reinterpret(b, words, form);
+}
+
+inlay_value *inlay_string_lengths(inlay_builder *b, inlay_value *x) {
+  if (!inlay_expect_type(b, x, INLAY_STRING, "input")) return &b->failed;
+  return inlay_reshape(b, inlay_slice(b, as_words(b, inlay_flatten(b, x)), 1, 0, 1), x->form.shape);
 }
 
 static void skip_gram_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {

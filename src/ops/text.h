@@ -11,6 +11,13 @@ void inlay_match_strings(inlay_builder *b, inlay_value **values, int count);
 /* x == y, with broadcasting. */
 inlay_value *inlay_equal_strings(inlay_builder *b, inlay_value *x, inlay_value *y);
 
+/* test ? x : y, with broadcasting. */
+inlay_value *inlay_select_strings(inlay_builder *b, inlay_value *test, inlay_value *x,
+                                  inlay_value *y);
+
+/* In bytes, as int32. */
+inlay_value *inlay_string_lengths(inlay_builder *b, inlay_value *x);
+
 /* The sequences of `size` words, or with `shorter_too` of up to that many, in the first string. */
 inlay_value *inlay_skip_grams(inlay_site *site, inlay_value *sentence, int32_t size,
                               int32_t most_skipped, bool shorter_too);

@@ -199,6 +199,15 @@ def lookups(word, words, n):
     return {f"y{i}": y for i, y in enumerate(results)}
 
 
+@case(x=strings(4, 1, among=["The cat, sat!", "", " a  MAT\tcat's mat ", "naïve the the"]))
+def text_vectorization(x):
+    make = functools.partial(L.TextVectorization, vocabulary=["cat", "the", "mat", "the the"])
+    numbers = make(output_sequence_length=5)(x)
+    pooled = L.GlobalAveragePooling1D()(L.Embedding(6, 3)(numbers))
+    bags = [make(output_mode="multi_hot")(x), make(output_mode="count", split=None)(x)]
+    return {f"y{i}": y for i, y in enumerate([numbers, pooled, *bags])}
+
+
 @case(x=floats(2, 14, 11, 3, low=0, high=255))
 def image_preprocessing(x):
     y = chain(x, L.Rescaling(1 / 127.5, -1), L.RandomFlip(), L.RandomRotation(0.1))

@@ -49,7 +49,7 @@ def actor():
 def save(folder, make):
     saver = policy_saver.PolicySaver(greedy_policy.GreedyPolicy(make()))
     saver.save(str(folder / "saved_model"))
-    ports = saver.signatures["action"].structured_input_signature
+    ports = tf.saved_model.load(str(folder / "saved_model")).signatures["action"].structured_input_signature
     inputs = {}
     for port in tf.nest.flatten(ports):
         draw = floats if port.dtype.is_floating else functools.partial(integers, high=2)

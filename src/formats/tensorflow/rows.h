@@ -17,7 +17,7 @@ enum {
   /* Its one output is not TensorFlow's: it is the next value of the variable that holds a mutable
    * table. That has another shape, so the reader must follow it with an AssignVariableOp. */
   TF_REPLACES = 1 << 2,
-  TF_READS_ASSET = 1 << 3, /* Input 1 names a file. Give the file's bytes instead, as uint8. */
+  TF_READS_ASSET = 1 << 3, /* Input 1 names a file. Give its contents instead, as a string. */
   TF_VARIES = 1 << 4,      /* Two runs with the same inputs may differ: it is random. */
   TF_CHECKS = 1 << 5       /* It may fail the run, so keep it wherever TensorFlow would run it. */
 };
@@ -38,9 +38,9 @@ inlay_type inlay_tf_output_type(const tf_row *row, const struct tf_node *node,
                                 const inlay_type *input_types, int input_count, int output);
 
 /* Completes an instruction whose operands, which are `tensors`, are set. It gets a name, and either
- * a builder or a reason that it is unsupported. `node` must last as long as the pool. A failure's
- * message does not name the node. */
-inlay_status inlay_tf_bind(inlay_pool *pool, const tf_row *row, const struct tf_node *node,
+ * a builder or a reason that it is unsupported. `row` may be NULL. The instruction keeps `node`.
+ * A failure's message does not name the node. */
+inlay_status inlay_tf_bind(const tf_row *row, const struct tf_node *node,
                            const inlay_tensor *tensors, inlay_instruction *instruction,
                            inlay_error *error);
 

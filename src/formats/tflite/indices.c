@@ -23,7 +23,7 @@ static inlay_value *embedding_lookup(const tflite_op *op) {
 }
 
 static inlay_value *zeros(inlay_builder *b, inlay_type type, inlay_shape shape) {
-  return inlay_broadcast(b, inlay_number(b, type, 0), shape);
+  return inlay_zeros_of(b, (inlay_form){.type = type, .shape = shape});
 }
 
 static inlay_value *scatter_nd(const tflite_op *op) {
@@ -85,26 +85,18 @@ static inlay_value *unsorted_segments(const tflite_op *op) {
                                inlay_known_integer(op->site, 2));
 }
 
-/* The value of an int32 that decides a shape. */
-static int64_t known_number(const tflite_op *op, inlay_value *number) {
-  const int32_t *data = inlay_expect_type(op->b, number, INLAY_INT32, "count or index")
-                            ? inlay_known_data(op->site, number)
-                            : NULL;
-  return data ? *data : 0;
-}
-
 /* The segments are sorted, so the last tells how many there are. */
 static inlay_value *segment_sum(const tflite_op *op) {
   inlay_value *segments = op->in[1];
   int64_t parts = inlay_count(segments), count = 0;
   if (inlay_expect_rank(op->b, segments, 1, "list of segments") && parts)
-    count = known_number(op, inlay_slice(op->b, segments, 0, parts - 1, 1)) + 1;
+    count = inlay_known_count(op->site, inlay_slice(op->b, segments, 0, parts - 1, 1)) + 1;
   return inlay_reduce_segments(op->b, SCATTER_SUM, op->in[0], segments, count);
 }
 
 static inlay_value *where(const tflite_op *op) {
   inlay_value *found, *padded = inlay_where(op->b, op->in[0], &found);
-  return inlay_slice(op->b, padded, 0, 0, known_number(op, found));
+  return inlay_slice(op->b, padded, 0, 0, inlay_known_count(op->site, found));
 }
 
 /* Gives the second output the integer type that the file declares. */
@@ -116,7 +108,7 @@ static void set_positions(const tflite_op *op, inlay_value *positions) {
 static inlay_value *unique(const tflite_op *op) {
   inlay_value *which, *found, *padded = inlay_unique(op->b, op->in[0], &which, &found);
   set_positions(op, which);
-  return inlay_slice(op->b, padded, 0, 0, known_number(op, found));
+  return inlay_slice(op->b, padded, 0, 0, inlay_known_count(op->site, found));
 }
 
 static inlay_value *top_k(const tflite_op *op) {

@@ -3,19 +3,9 @@
 #include "ops/map.h"
 #include "ops/rearrange.h"
 
-inlay_padding inlay_tflite_padding(const tflite_op *op, int index, int first, int count) {
-  int64_t pairs[2 * INLAY_MAX_RANK];
-  inlay_padding padding = {0};
-  int given = inlay_known_integers(op->site, index, pairs, 2 * (INLAY_MAX_RANK - first));
-  if (inlay_expect_shape(op->b, given == 2 * count, "input %d has %d numbers, but needs %d", index,
-                         given, 2 * count))
-    for (int i = 0; i < given; i++)
-      (i % 2 ? padding.after : padding.before)[first + i / 2] = pairs[i];
-  return padding;
-}
-
 static inlay_value *mirror_pad(const tflite_op *op) {
-  return inlay_mirror_pad(op->b, op->in[0], inlay_tflite_padding(op, 1, 0, inlay_rank(op->in[0])),
+  return inlay_mirror_pad(op->b, op->in[0],
+                          inlay_known_padding(op->site, 1, 0, inlay_rank(op->in[0])),
                           fb_bool(op->options, 0));
 }
 
@@ -32,13 +22,14 @@ static inlay_value *space_to_batch(const tflite_op *op) {
   inlay_value *zero = inlay_number(op->b, op->in[0]->form.type,
                                    quantization ? (float)quantization->zero_points[0] : 0);
   inlay_shape block = inlay_known_shape(op->site, 1);
-  return inlay_space_to_batch(op->b, op->in[0], block, inlay_tflite_padding(op, 2, 1, block.rank),
-                              zero);
+  return inlay_space_to_batch(op->b, op->in[0], block,
+                              inlay_known_padding(op->site, 2, 1, block.rank), zero);
 }
 
 static inlay_value *batch_to_space(const tflite_op *op) {
   inlay_shape block = inlay_known_shape(op->site, 1);
-  return inlay_batch_to_space(op->b, op->in[0], block, inlay_tflite_padding(op, 2, 1, block.rank));
+  return inlay_batch_to_space(op->b, op->in[0], block,
+                              inlay_known_padding(op->site, 2, 1, block.rank));
 }
 
 static inlay_value *dilate(const tflite_op *op) {

@@ -194,7 +194,7 @@ static inlay_value *concatenate(const tflite_op *op) {
 
 static inlay_value *reduce(const tflite_op *op) {
   if (is_plain(op)) return inlay_tflite_build_plain(op);
-  unsigned axes = inlay_tflite_reduced_axes(op);
+  unsigned axes = inlay_known_axes(op->site);
   inlay_encoded x = input(op, 0);
   inlay_encoding to = output(op);
   inlay_value *y = op->variant == REDUCE_PRODUCT

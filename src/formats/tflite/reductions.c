@@ -3,24 +3,12 @@
 #include "ops/movement.h"
 #include "ops/reduce.h"
 
-unsigned inlay_tflite_reduced_axes(const tflite_op *op) {
-  int64_t listed[4 * INLAY_MAX_RANK]; /* An axis may be listed more than once. */
-  int count = inlay_known_integers(op->site, 1, listed, INLAY_COUNT(listed));
-  int rank = inlay_rank(op->in[0]);
-  unsigned axes = 0;
-  for (int i = 0; i < count && rank; i++) axes |= 1u << inlay_axis(op->b, listed[i], rank);
-  return axes;
-}
-
 inlay_value *inlay_tflite_drop_axes(const tflite_op *op, inlay_value *result, unsigned axes) {
-  inlay_shape shape = result->form.shape;
-  for (int axis = shape.rank - 1; axis >= 0 && !fb_bool(op->options, 0); axis--)
-    if (axes >> axis & 1) inlay_shape_remove(&shape, axis);
-  return inlay_reshape(op->b, result, shape);
+  return fb_bool(op->options, 0) ? result : inlay_drop_axes(op->b, result, axes);
 }
 
 static inlay_value *reduce(const tflite_op *op) {
-  unsigned axes = inlay_tflite_reduced_axes(op);
+  unsigned axes = inlay_known_axes(op->site);
   return inlay_tflite_drop_axes(op, inlay_reduce(op->b, op->variant, op->in[0], axes), axes);
 }
 

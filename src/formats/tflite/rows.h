@@ -6,9 +6,9 @@
 #include "formats/tflite/flatbuffer.h"
 #include "formats/tflite/schema.h"
 #include "graph/program.h"
-#include "ops/movement.h"
 #include "ops/quantized_product.h"
 #include "ops/resize.h"
+#include "ops/shaping.h"
 #include "ops/window.h"
 
 typedef struct tflite_op {
@@ -70,9 +70,6 @@ const tflite_row *inlay_tflite_family(size_t index);
 /* The name of a builtin code, or NULL if it is newer than this reader. */
 const char *inlay_tflite_builtin_name(int code);
 
-/* Reads input `index` as the padding before and after each of `count` axes, from `first` on. */
-inlay_padding inlay_tflite_padding(const tflite_op *op, int index, int first, int count);
-
 /* Sets the padding that the options name, for an axis of this size. */
 void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t size);
 
@@ -96,8 +93,7 @@ const inlay_tensor *inlay_tflite_intermediate(const tflite_op *op, int index);
 /* For a quantized row: what the plain row of its name makes of op->in. */
 inlay_value *inlay_tflite_build_plain(const tflite_op *op);
 
-/* A bit for each axis that a reduction lists; and its result without them, unless it keeps them. */
-unsigned inlay_tflite_reduced_axes(const tflite_op *op);
+/* The result of a reduction without its axes, unless it keeps them. */
 inlay_value *inlay_tflite_drop_axes(const tflite_op *op, inlay_value *result, unsigned axes);
 
 /* Applies the fused activation that `slot` of the options names. */

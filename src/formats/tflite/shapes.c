@@ -1,10 +1,8 @@
 /* Builtins that reshape, join, repeat or make tensors. */
 #include "formats/tflite/rows.h"
-#include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/range.h"
-#include "ops/text.h"
 
 static inlay_shape shape_in_options(const tflite_op *op) {
   fb_vector sizes = inlay_fb_vector(op->options, 0, 4);
@@ -39,43 +37,21 @@ static inlay_value *reshape(const tflite_op *op) {
 }
 
 static inlay_value *squeeze(const tflite_op *op) {
-  inlay_shape shape = op->in[0]->form.shape, listed = shape_in_options(op);
-  unsigned axes = listed.rank ? 0 : ~0u;
-  for (int i = 0; i < listed.rank; i++) {
-    int axis = inlay_axis(op->b, listed.dim[i], shape.rank);
-    inlay_expect_shape(op->b, shape.dim[axis] == 1, "cannot squeeze axis %d, whose size is not 1",
-                       axis);
-    axes |= 1u << axis;
-  }
-  for (int axis = shape.rank - 1; axis >= 0; axis--)
-    if (axes >> axis & 1 && shape.dim[axis] == 1) inlay_shape_remove(&shape, axis);
-  return inlay_reshape(op->b, op->in[0], shape);
-}
-
-static inlay_value *with_new_axis(inlay_builder *b, inlay_value *x, int64_t axis) {
-  inlay_shape shape = x->form.shape;
-  inlay_add_axis(b, &shape, inlay_axis(b, axis, shape.rank + 1), 1);
-  return inlay_reshape(b, x, shape);
+  inlay_shape listed = shape_in_options(op);
+  return inlay_squeeze(op->b, op->in[0], listed.dim, listed.rank);
 }
 
 static inlay_value *expand_dims(const tflite_op *op) {
-  return with_new_axis(op->b, op->in[0], inlay_known_integer(op->site, 1));
-}
-
-static inlay_value *join(const tflite_op *op, int64_t axis) {
-  inlay_match_strings(op->b, op->in, op->site->input_count);
-  return inlay_concat(op->b, op->in, op->site->input_count,
-                      inlay_axis(op->b, axis, inlay_rank(op->in[0])));
+  return inlay_expand(op->b, op->in[0], inlay_known_integer(op->site, 1));
 }
 
 static inlay_value *concatenate(const tflite_op *op) {
-  return inlay_tflite_activate(op, 1, join(op, fb_int(op->options, 0)));
+  return inlay_tflite_activate(
+      op, 1, inlay_join(op->b, op->in, op->site->input_count, fb_int(op->options, 0)));
 }
 
 static inlay_value *pack(const tflite_op *op) {
-  for (int i = 0; i < op->site->input_count; i++)
-    op->in[i] = with_new_axis(op->b, op->in[i], fb_int(op->options, 1));
-  return join(op, fb_int(op->options, 1));
+  return inlay_stack(op->b, op->in, op->site->input_count, fb_int(op->options, 1));
 }
 
 /* Reads an input that has a number for every axis of the first. */
@@ -100,7 +76,7 @@ static inlay_value *tile(const tflite_op *op) {
 }
 
 static inlay_value *pad(const tflite_op *op) {
-  inlay_padding padding = inlay_tflite_padding(op, 1, 0, inlay_rank(op->in[0]));
+  inlay_padding padding = inlay_known_padding(op->site, 1, 0, inlay_rank(op->in[0]));
   inlay_value *filler = inlay_optional_input(op->site, 2);
   const inlay_quantization *quantization = inlay_declared_output(op->site, 0)->quantization;
   if (!filler)
@@ -119,8 +95,7 @@ static inlay_value *fill(const tflite_op *op) {
 }
 
 static inlay_value *zeros_like(const tflite_op *op) {
-  return inlay_broadcast(op->b, inlay_number(op->b, op->in[0]->form.type, 0),
-                         op->in[0]->form.shape);
+  return inlay_zeros_of(op->b, op->in[0]->form);
 }
 
 static inlay_value *shape_of(const tflite_op *op) {
@@ -149,19 +124,7 @@ static inlay_value *bitcast(const tflite_op *op) {
 }
 
 static inlay_value *one_hot(const tflite_op *op) {
-  inlay_builder *b = op->b;
-  int axis = inlay_axis(b, fb_int(op->options, 0), inlay_rank(op->in[0]) + 1);
-  inlay_value *indices = with_new_axis(b, op->in[0], axis);
-  inlay_shape shape = indices->form.shape;
-  for (int i = 0; i < shape.rank; i++)
-    shape.dim[i] = i == axis ? inlay_known_integer(op->site, 1) : 1;
-  inlay_value *classes = inlay_reshape(b, inlay_positions(b, shape.dim[axis]), shape);
-  /* Floats hold these exactly, and let the comparison use the vector kernel. */
-  inlay_type type = shape.dim[axis] <= 1 << 24 ? INLAY_FLOAT32 : INLAY_INT64;
-  inlay_value *hot =
-      inlay_binary(b, FN_EQUAL, inlay_cast(b, indices, type), inlay_cast(b, classes, type));
-  return inlay_select(b, hot, inlay_reshape(b, op->in[2], INLAY_SCALAR),
-                      inlay_reshape(b, op->in[3], INLAY_SCALAR));
+  return inlay_one_hot(op->site, fb_int(op->options, 0));
 }
 
 /* The reader has made its input dense already. */

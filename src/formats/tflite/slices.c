@@ -1,10 +1,10 @@
 /* Builtins that take parts of a tensor. */
-#include "formats/tflite/moving_slices.h"
-#include "ops/movement.h"
+#include "formats/tflite/rows.h"
+#include "ops/moving_slices.h"
 #include "ops/update.h"
 
 static inlay_value *slice(const tflite_op *op) {
-  inlay_value *moving = inlay_tflite_moving_slice(op);
+  inlay_value *moving = inlay_moving_slice(op->site);
   if (moving) return moving;
   inlay_view view = inlay_whole_view(op->in[0]);
   inlay_shape first = inlay_known_shape(op->site, 1), count = inlay_known_shape(op->site, 2);
@@ -24,14 +24,7 @@ static inlay_value *strided_slice(const tflite_op *op) {
                      .new_axis_mask = fb_int(op->options, 3),
                      .shrink_mask = fb_int(op->options, 4),
                      .end_is_offset = fb_bool(op->options, 5)};
-  inlay_value *moving = inlay_tflite_moving_strided_slice(op, s);
-  if (moving) return moving;
-  s.count = inlay_known_integers(op->site, 1, s.begin, INLAY_MAX_SLICING);
-  int ends = inlay_known_integers(op->site, 2, s.end, INLAY_MAX_SLICING);
-  int steps = inlay_known_integers(op->site, 3, s.step, INLAY_MAX_SLICING);
-  inlay_expect_shape(op->b, ends == s.count && steps == s.count,
-                     "its begin, end and strides differ in length");
-  return inlay_strided_slice(op->b, op->in[0], &s);
+  return inlay_slice_by_inputs(op->site, s);
 }
 
 /* `sizes` may be NULL for equal parts, and one of them may be -1 for the rest. */
@@ -68,16 +61,8 @@ static inlay_value *split_v(const tflite_op *op) {
 }
 
 static inlay_value *unpack(const tflite_op *op) {
-  inlay_shape shape = op->in[0]->form.shape;
-  int axis = inlay_axis(op->b, fb_int(op->options, 1), shape.rank), count = op->site->output_count;
-  if (!inlay_expect_shape(op->b, shape.dim[axis] == count,
-                          "it has %d outputs, but axis %d has size %" PRId64, count, axis,
-                          shape.dim[axis]))
-    return &op->b->failed;
-  inlay_shape_remove(&shape, axis);
-  for (int i = 0; i < count; i++)
-    op->site->outputs[i] = inlay_reshape(op->b, inlay_slice(op->b, op->in[0], axis, i, 1), shape);
-  return op->site->outputs[0];
+  return inlay_unstack(op->b, op->in[0], fb_int(op->options, 1), op->site->outputs,
+                       op->site->output_count);
 }
 
 static inlay_value *reverse(const tflite_op *op) {

@@ -5,16 +5,11 @@
 #include "ops/movement.h"
 #include "ops/text.h"
 
-static inlay_value *flat(inlay_builder *b, inlay_value *x) {
-  return inlay_merge(b, x, 0, inlay_rank(x));
-}
-
 /* Rows of `values` by position, and `otherwise` for one past the last. */
 static inlay_value *rows_or(inlay_builder *b, inlay_value *values, inlay_value *otherwise,
                             inlay_value *positions) {
-  inlay_value *pieces[] = {values, otherwise};
-  inlay_match_strings(b, pieces, 2);
-  return inlay_gather(b, inlay_concat(b, pieces, 2, 0), positions, 0, 0);
+  return inlay_gather(b, inlay_join(b, (inlay_value *[]){values, otherwise}, 2, 0), positions, 0,
+                      0);
 }
 
 /* Its keys are in order already. A missing one gives zeros. */
@@ -28,19 +23,18 @@ static inlay_value *look_up(const tflite_op *op) {
     return &b->failed;
   inlay_form row = values->form;
   row.shape.dim[0] = 1;
-  inlay_value *zeros = inlay_constant_at(b, row, inlay_scratch(b, inlay_form_bytes(&row), 1));
   inlay_value *positions = inlay_find_keys(b, keys, wanted);
   inlay_value *count = inlay_cast(b, inlay_int64(b, inlay_count(keys)), INLAY_INT32);
   op->site->outputs[1] = inlay_cast(b, inlay_binary(b, FN_LESS, positions, count), INLAY_UINT8);
-  return rows_or(b, values, zeros, positions);
+  return rows_or(b, values, inlay_zeros_of(b, row), positions);
 }
 
 static inlay_value *import(const tflite_op *op) {
   inlay_builder *b = op->b;
-  inlay_value *keys = flat(b, op->in[1]), *values = flat(b, op->in[2]);
+  inlay_value *keys = inlay_flatten(b, op->in[1]), *values = inlay_flatten(b, op->in[2]);
   inlay_expect_shape(b, inlay_count(keys) == inlay_count(values), "each key needs one value");
   if (keys->data && values->data) {
-    inlay_value *order = inlay_order_keys(b, keys);
+    inlay_value *order = inlay_order_keys(op->site, keys);
     keys = inlay_gather(b, keys, order, 0, 0);
     values = inlay_gather(b, values, order, 0, 0);
   }
@@ -54,7 +48,7 @@ static inlay_value *find(const tflite_op *op) {
   if (!inlay_read_table(op->site, op->in[0], &keys, &values))
     return inlay_refuse(b, INLAY_BAD_MODEL,
                         "nothing fills its table first; convert the model with its initializer");
-  return rows_or(b, values, inlay_slice(b, flat(b, op->in[2]), 0, 0, 1),
+  return rows_or(b, values, inlay_slice(b, inlay_flatten(b, op->in[2]), 0, 0, 1),
                  inlay_find_keys(b, keys, op->in[1]));
 }
 

@@ -1,4 +1,4 @@
-/* FarmHash's Fingerprint64, for 4 bytes or more. */
+/* FarmHash's Fingerprint64. */
 #ifndef INLAY_KERNELS_SCALAR_FINGERPRINT_H
 #define INLAY_KERNELS_SCALAR_FINGERPRINT_H
 
@@ -29,6 +29,12 @@ KERNEL_INLINE uint64_t farm_mix(uint64_t u, uint64_t v, uint64_t factor) {
 KERNEL_INLINE uint64_t farm_short(const uint8_t *s, size_t length) {
   const uint8_t *end = s + length;
   const uint64_t factor = FARM_K2 + 2 * (uint64_t)length;
+  if (!length) return FARM_K2;
+  if (length < 4) {
+    const uint64_t low = s[0] + ((uint64_t)s[length / 2] << 8),
+                   high = length + ((uint64_t)end[-1] << 2);
+    return farm_fold(low * FARM_K2 ^ high * FARM_K0) * FARM_K2;
+  }
   if (length < 8) return farm_mix(length + (farm_read(s, 4) << 3), farm_read(end - 4, 4), factor);
   if (length <= 16) {
     const uint64_t head = farm_word(s) + FARM_K2, tail = farm_word(end - 8);

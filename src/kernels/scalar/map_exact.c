@@ -3,17 +3,25 @@
 
 enum { EXACT_BLOCK = MAP_BLOCK / 2 };
 
-KERNEL_INLINE int64_t whole_divide(int64_t x, int64_t y) {
+KERNEL_INLINE int64_t whole_divide(int type, int64_t x, int64_t y) {
+  if (type == ELEMENT_U64) return (int64_t)((uint64_t)x / (uint64_t)y);
   return y == -1 ? whole_sub(0, x) : x / y;
 }
 
-KERNEL_INLINE int64_t whole_floor_modulo(int64_t x, int64_t y) {
+KERNEL_INLINE int64_t whole_floor_modulo(int type, int64_t x, int64_t y) {
+  if (type == ELEMENT_U64) return (int64_t)((uint64_t)x % (uint64_t)y);
   int64_t rest = y == -1 ? 0 : x % y;
   return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
-KERNEL_INLINE int64_t whole_floor_divide(int64_t x, int64_t y) {
-  return whole_divide(x, y) - (whole_floor_modulo(x, y) != 0 && (x < 0) != (y < 0));
+KERNEL_INLINE int64_t whole_floor_divide(int type, int64_t x, int64_t y) {
+  const int signs_differ = whole_less(type, x, 0) != whole_less(type, y, 0);
+  return whole_divide(type, x, y) - (signs_differ && whole_floor_modulo(type, x, y) != 0);
+}
+
+KERNEL_INLINE double real_floor_modulo(double x, double y) {
+  const double rest = fmod(x, y);
+  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
 KERNEL_INLINE int64_t whole_power(int64_t base, int64_t exponent) {
@@ -57,13 +65,15 @@ KERNEL_INLINE void exact_wholes(const map_step *step, const exact_number *a, con
     case FN_ADD: EACH_WHOLE(whole_add(x, y));
     case FN_SUB: EACH_WHOLE(whole_sub(x, y));
     case FN_MUL: EACH_WHOLE(whole_mul(x, y));
-    case FN_DIV: EACH_WHOLE(whole_divide(x, y));
+    case FN_DIV: EACH_WHOLE(whole_divide(type, x, y));
     case FN_MIN: EACH_WHOLE(whole_less(type, x, y) ? x : y);
     case FN_MAX: EACH_WHOLE(whole_less(type, y, x) ? x : y);
     case FN_SQUARED_DIFFERENCE: EACH_WHOLE(whole_mul(whole_sub(x, y), whole_sub(x, y)));
     case FN_POW: EACH_WHOLE(whole_power(x, y));
-    case FN_FLOOR_DIV: EACH_WHOLE(whole_floor_divide(x, y));
-    case FN_FLOOR_MOD: EACH_WHOLE(whole_floor_modulo(x, y));
+    case FN_FLOOR_DIV: EACH_WHOLE(whole_floor_divide(type, x, y));
+    case FN_FLOOR_MOD: EACH_WHOLE(whole_floor_modulo(type, x, y));
+    case FN_AND: EACH_WHOLE(x & y);
+    case FN_OR: EACH_WHOLE(x | y);
     case FN_XOR: EACH_WHOLE(x ^ y);
     case FN_SHIFT_RIGHT: EACH_WHOLE(whole_shift_right(type, x, y));
     case FN_EQUAL: EACH_WHOLE(x == y);
@@ -85,12 +95,31 @@ KERNEL_INLINE void exact_reals(const map_step *step, const exact_number *a, cons
     case FN_ABS: EACH_REAL(real, fabs(x));
     case FN_NEGATE: EACH_REAL(real, -x);
     case FN_SIGN: EACH_REAL(real, x > 0 ? 1 : x < 0 ? -1 : x);
+    case FN_CLAMP: EACH_REAL(real, x < step->alpha ? step->alpha : x > step->beta ? step->beta : x);
+    case FN_FLOOR: EACH_REAL(real, floor(x));
+    case FN_CEIL: EACH_REAL(real, ceil(x));
+    case FN_ROUND: EACH_REAL(real, rint(x));
+    case FN_SQRT: EACH_REAL(real, sqrt(x));
+    case FN_RSQRT: EACH_REAL(real, 1 / sqrt(x));
+    case FN_EXP: EACH_REAL(real, exp(x));
+    case FN_LOG: EACH_REAL(real, log(x));
+    case FN_TANH: EACH_REAL(real, tanh(x));
+    case FN_LOGISTIC: EACH_REAL(real, 1 / (1 + exp(-x)));
+    case FN_ERF: EACH_REAL(real, erf(x));
+    case FN_ELU: EACH_REAL(real, x < 0 ? expm1(x) : x);
+    case FN_SIN: EACH_REAL(real, sin(x));
+    case FN_COS: EACH_REAL(real, cos(x));
     case FN_ADD: EACH_REAL(real, x + y);
     case FN_SUB: EACH_REAL(real, x - y);
     case FN_MUL: EACH_REAL(real, x * y);
     case FN_DIV: EACH_REAL(real, x / y);
     case FN_MIN: EACH_REAL(real, x < y ? x : y);
     case FN_MAX: EACH_REAL(real, x > y ? x : y);
+    case FN_SQUARED_DIFFERENCE: EACH_REAL(real, (x - y) * (x - y));
+    case FN_PRELU: EACH_REAL(real, x < 0 ? x * y : x);
+    case FN_POW: EACH_REAL(real, pow(x, y));
+    case FN_FLOOR_DIV: EACH_REAL(real, floor(x / y));
+    case FN_FLOOR_MOD: EACH_REAL(real, real_floor_modulo(x, y));
     case FN_ATAN2: EACH_REAL(real, atan2(x, y));
     case FN_EQUAL: EACH_REAL(whole, x == y);
     case FN_NOT_EQUAL: EACH_REAL(whole, x != y);

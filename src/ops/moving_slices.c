@@ -1,4 +1,4 @@
-#include "formats/tflite/moving_slices.h"
+#include "ops/moving_slices.h"
 
 #include "ops/map.h"
 #include "ops/movement.h"
@@ -35,16 +35,17 @@ static inlay_value *take_from(inlay_builder *b, inlay_value *x, int axis, inlay_
   return inlay_gather(b, x, first, axis, 0);
 }
 
-inlay_value *inlay_tflite_moving_slice(const tflite_op *op) {
-  inlay_builder *b = op->b;
-  inlay_value *x = op->in[0], *starts = op->in[1];
+inlay_value *inlay_moving_slice(inlay_site *site) {
+  inlay_builder *b = site->b;
+  inlay_value *x = site->inputs[0], *starts = site->inputs[1];
   inlay_shape whole = x->form.shape;
   int64_t first[INLAY_MAX_RANK] = {0}, count[INLAY_MAX_RANK];
   bool fixed[INLAY_MAX_RANK];
-  if (starts->data || !is_list(starts, whole.rank) || !is_list(op->in[2], whole.rank)) return NULL;
+  if (starts->data || !is_list(starts, whole.rank) || !is_list(site->inputs[2], whole.rank))
+    return NULL;
   for (int axis = 0; axis < whole.rank; axis++) {
     fixed[axis] = constant_item(starts, axis, &first[axis]);
-    if (!constant_item(op->in[2], axis, &count[axis])) return NULL;
+    if (!constant_item(site->inputs[2], axis, &count[axis])) return NULL;
     if (fixed[axis] && count[axis] == -1) count[axis] = whole.dim[axis] - first[axis];
     if (count[axis] < 0 || count[axis] > whole.dim[axis]) return NULL;
   }
@@ -68,8 +69,9 @@ static inlay_value *take_one(inlay_builder *b, inlay_value *x, int axis, inlay_v
                    inlay_select(b, is_negative, inlay_binary(b, FN_ADD, index, size), index), 1);
 }
 
-inlay_value *inlay_tflite_moving_strided_slice(const tflite_op *op, inlay_slicing s) {
-  inlay_value *x = op->in[0], *begins = op->in[1], *ends = op->in[2], *steps = op->in[3];
+static inlay_value *moving_strided_slice(inlay_site *site, inlay_slicing s) {
+  inlay_value *x = site->inputs[0], *begins = site->inputs[1], *ends = site->inputs[2],
+              *steps = site->inputs[3];
   s.count = inlay_min(inlay_count(begins), INLAY_MAX_SLICING);
   if ((begins->data && ends->data) || !is_list(begins, s.count) || !is_list(ends, s.count) ||
       !is_list(steps, s.count))
@@ -84,10 +86,21 @@ inlay_value *inlay_tflite_moving_strided_slice(const tflite_op *op, inlay_slicin
     if (!(s.shrink_mask >> i & 1) && !(begins_fixed && ends_fixed)) return NULL;
     moving |= (uint32_t)!begins_fixed << i;
   }
-  for (int i = 0, axis = 0; i < s.count && inlay_ok(op->b); i++) {
+  for (int i = 0, axis = 0; i < s.count && inlay_ok(site->b); i++) {
     if (s.ellipsis_mask >> i & 1) axis += unnamed, unnamed = 0;
-    if (moving >> i & 1) x = take_one(op->b, x, axis, inlay_slice(op->b, begins, 0, i, 1));
+    if (moving >> i & 1) x = take_one(site->b, x, axis, inlay_slice(site->b, begins, 0, i, 1));
     axis += !(axisless >> i & 1);
   }
-  return inlay_strided_slice(op->b, x, &s);
+  return inlay_strided_slice(site->b, x, &s);
+}
+
+inlay_value *inlay_slice_by_inputs(inlay_site *site, inlay_slicing s) {
+  inlay_value *moving = moving_strided_slice(site, s);
+  if (moving) return moving;
+  s.count = inlay_known_integers(site, 1, s.begin, INLAY_MAX_SLICING);
+  int ends = inlay_known_integers(site, 2, s.end, INLAY_MAX_SLICING);
+  int steps = inlay_known_integers(site, 3, s.step, INLAY_MAX_SLICING);
+  inlay_expect_shape(site->b, ends == s.count && steps == s.count,
+                     "its begin, end and strides differ in length");
+  return inlay_strided_slice(site->b, site->inputs[0], &s);
 }
