@@ -4,9 +4,11 @@
 #include "base/report.h"
 #include "inspect/survey.h"
 #include "model.h"
+#include "shapes.h"
 
 typedef struct inspect_settings {
   bool tensors, plan, json, dot;
+  shape_list shapes;
 } inspect_settings;
 
 #define FIELD(name) offsetof(inspect_settings, name)
@@ -16,6 +18,7 @@ static const option inspect_options[] = {
     {"plan", NULL, parse_flag, FIELD(plan), "List the steps that a run takes"},
     {"json", NULL, parse_flag, FIELD(json), "Print JSON"},
     {"dot", NULL, parse_flag, FIELD(dot), "Print the file's ops as a Graphviz graph"},
+    SHAPE_OPTION(FIELD(shapes)),
     {0},
 };
 
@@ -32,9 +35,12 @@ static bool inspect_model(const char *path, const inlay_model *model,
   }
   /* That a model cannot run is a finding, not a failure. */
   inlay_error error;
-  inlay_session *session = inlay_session_create(model, options, &error);
-  facts.session = session;
-  facts.problem = session ? NULL : error.message;
+  inlay_session_options later = *options;
+  later.plan_later = true;
+  inlay_session *session = inlay_session_create(model, &later, &error);
+  bool runs = session && apply_shapes(session, &settings->shapes, &error) == INLAY_OK;
+  facts.session = runs ? session : NULL;
+  facts.problem = runs ? NULL : error.message;
   (settings->json ? print_survey_json : print_survey_text)(&facts);
   inlay_session_free(session);
   return true;
@@ -51,7 +57,7 @@ static int inspect_main(char **arguments) {
     return usage_error(&inspect_command, "--dot does not go with --json, --plan or --tensors");
 
   inlay_error error;
-  inlay_model *model = inlay_model_open(path, &error);
+  inlay_model *model = open_model(path, NULL, &options, &error);
   bool ok = model ? inspect_model(path, model, &options, &settings) : FAIL("%s", error.message);
   inlay_model_free(model);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

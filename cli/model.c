@@ -16,11 +16,30 @@ const char *parse_isa(const char *text, void *field) {
   return format("one of %s", names.text);
 }
 
+/* Each use adds to a list that commas part. */
+static const char *parse_names(const char *text, void *field) {
+  const char **list = field;
+  *list = *list ? format("%s,%s", *list, text) : text;
+  return text[strspn(text, ", ")] ? NULL : "a name";
+}
+
+/* clang-format off */
+#define SELECTION_OPTIONS(type) \
+  {"tags", "TAG,...", parse_names, offsetof(type, tags), \
+   "Which of a SavedModel's meta graphs (default: serve)"}, \
+  {"feed", "NAME:PORT", parse_names, offsetof(type, feeds), \
+   "Make this tensor of a TensorFlow graph an input; may be repeated"}, \
+  {"fetch", "NAME:PORT", parse_names, offsetof(type, fetches), \
+   "Make this one an output, in place of a signature; may be repeated"}
+/* clang-format on */
+
+const option opening_options[] = {SELECTION_OPTIONS(inlay_model_options), {0}};
+
 #define FIELD(name) offsetof(inlay_session_options, name)
 
 const option plan_options[] = {
-    {"signature", "NAME", parse_text, FIELD(signature),
-     "The entry point (default: the first subgraph)"},
+    SIGNATURE_OPTION(FIELD(signature)),
+    SELECTION_OPTIONS(inlay_session_options),
     {"isa", "NAME", parse_isa, FIELD(isa),
      "portable, avx2, avx512, avx512vnni, neon or neondot (default: the CPU's best)"},
     {0},
@@ -33,12 +52,20 @@ const option running_options[] = {
     {0},
 };
 
+inlay_model *open_model(const char *path, const inlay_allocator *allocator,
+                        const inlay_session_options *options, inlay_error *error) {
+  inlay_model_options opening = INLAY_MODEL_OPTIONS_INIT;
+  opening.allocator = allocator;
+  opening.tags = options->tags;
+  opening.feeds = options->feeds;
+  opening.fetches = options->fetches;
+  return inlay_model_open_with(path, &opening, error);
+}
+
 bool load_model(loaded_model *loaded, const char *path, const inlay_allocator *allocator,
                 const inlay_session_options *options) {
-  inlay_model_options model_options = INLAY_MODEL_OPTIONS_INIT;
-  model_options.allocator = allocator;
   inlay_error error;
-  *loaded = (loaded_model){inlay_model_open_with(path, &model_options, &error), NULL};
+  *loaded = (loaded_model){open_model(path, allocator, options, &error), NULL};
   if (loaded->model) loaded->session = inlay_session_create(loaded->model, options, &error);
   /* The file's shapes may be placeholders, which the inputs will put right. */
   if (!loaded->session && error.status == INLAY_BAD_SHAPE && loaded->model) {

@@ -7,6 +7,8 @@
 
 const char *type_and_shape_text(const inlay_tensor *tensor) {
   comma_list sizes = {0};
+  if (inlay_tensor_rank_is_free(tensor) && !inlay_tensor_rank(tensor))
+    comma_list_add(&sizes, "...");
   for (int axis = 0; axis < inlay_tensor_rank(tensor); axis++)
     comma_list_add(&sizes, format("%" PRId64 "%s", inlay_tensor_shape(tensor)[axis],
                                   inlay_tensor_axis_is_free(tensor, axis) ? "?" : ""));

@@ -18,6 +18,7 @@ const option input_options[] = {
      "Inputs from .npz, .npy, .csv, .json, .png or .jpg"},
     {"series", NULL, parse_flag, FIELD(series),
      "Run once for each entry of the arrays' first axis"},
+    SHAPE_OPTION(FIELD(shapes)),
     {"zeros", NULL, parse_flag, FIELD(zeros), "Fill inputs that are not given with zeros"},
     {"quantize", NULL, parse_flag, FIELD(quantize),
      "Take real numbers for quantized inputs, not their stored integers"},
@@ -115,6 +116,9 @@ bool feed_load(feed *inputs, inlay_session *session, const input_settings *setti
                    .input_count = count,
                    .sample_count = 1,
                    .is_series = settings->series};
+  inlay_error error;
+  if (settings->shapes.count && apply_shapes(session, &settings->shapes, &error) != INLAY_OK)
+    return FAIL("%s", error.message);
   return check_types(inputs) && read_all(inputs) && check_none_missing(inputs) &&
          count_samples(inputs) && fit_session(inputs);
 }

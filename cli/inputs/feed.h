@@ -3,7 +3,7 @@
 #define CLI_INPUTS_FEED_H
 
 #include "arrays/array.h"
-#include "options.h"
+#include "shapes.h"
 
 /* What black and white become. */
 typedef struct pixel_scale {
@@ -13,6 +13,7 @@ typedef struct pixel_scale {
 
 typedef struct input_settings {
   text_list files, assignments;
+  shape_list shapes;
   bool series, zeros, quantize;
   const pixel_scale *scale; /* NULL leaves it to the input's type. */
 } input_settings;

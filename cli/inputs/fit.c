@@ -33,7 +33,8 @@ static bool choose_shape(const feed *inputs, int input, array_shape *shape) {
   const given_input *given = &inputs->inputs[input];
   array_shape declared = shape_of_tensor(input_tensor(inputs, input));
   *shape = given->is_stacked ? shape_of_sample(given->values.shape) : given->values.shape;
-  if (fills(*shape, declared)) {
+  bool any_rank = inlay_tensor_rank_is_free(input_tensor(inputs, input)) && !declared.rank;
+  if (!any_rank && fills(*shape, declared)) {
     *shape = declared;
     return true;
   }

@@ -39,6 +39,7 @@ static json_t *tensor_json(const inlay_model *model, int subgraph, int index, co
   json_object_set_new(json, "type", json_text(inlay_type_name(inlay_tensor_type(tensor))));
   json_object_set_new(json, "shape", shape_json(tensor));
   json_object_set_new(json, "free_axes", free_axes);
+  json_object_set_new(json, "free_rank", json_boolean(inlay_tensor_rank_is_free(tensor)));
   json_object_set_new(json, "constant", json_boolean(inlay_tensor_data(tensor)));
   json_object_set_new(json, "quantization", quantization_json(inlay_tensor_quantization(tensor)));
   return json;

@@ -1,0 +1,23 @@
+/* The option --shape. */
+#ifndef CLI_SHAPES_H
+#define CLI_SHAPES_H
+
+#include <inlay/compile.h>
+
+#include "options.h"
+
+typedef struct shape_list {
+  inlay_named_shape *items;
+  int count;
+} shape_list;
+
+option_parser parse_shape; /* shape_list */
+
+#define SHAPE_OPTION(offset)                    \
+  {"shape", "INPUT=1,8,3", parse_shape, offset, \
+   "An input's shape, if not the file's; may be repeated"}
+
+/* Resizes the session's inputs, which also plans it. */
+inlay_status apply_shapes(inlay_session *session, const shape_list *shapes, inlay_error *error);
+
+#endif
