@@ -45,43 +45,63 @@ static char *make_up_input(const inlay_tensor *input, whole_range range, uint64_
   return to;
 }
 
+static void feed(const inlay_tensor *input, const char **sample) {
+  memcpy(inlay_tensor_data(input), *sample, inlay_tensor_bytes(input));
+  *sample += inlay_tensor_bytes(input);
+}
+
+static void record(const void *data, size_t bytes, char **answer) {
+  memcpy(*answer, data, bytes);
+  *answer += bytes;
+}
+
 static inlay_status run_samples(const inlay_unit *unit, inlay_session *session, char *answer,
                                 inlay_error *error) {
   const char *sample = unit->samples;
   for (int s = 0; s < unit->sample_count; s++) {
-    for (int i = 0; i < unit->inputs.count; i++) {
-      const inlay_tensor *input = inlay_session_input(session, i);
-      memcpy(inlay_tensor_data(input), sample, inlay_tensor_bytes(input));
-      sample += inlay_tensor_bytes(input);
-    }
+    for (int i = 0; i < unit->inputs.count; i++) feed(inlay_session_input(session, i), &sample);
     INLAY_TRY(inlay_session_run(session, error));
     for (int i = 0; i < unit->outputs.count; i++) {
       const inlay_tensor *output = inlay_session_output(session, i);
-      memcpy(answer, inlay_tensor_data(output), inlay_tensor_bytes(output));
-      answer += inlay_tensor_bytes(output);
+      record(output->data, inlay_tensor_bytes(output), &answer);
     }
   }
   return INLAY_OK;
 }
 
-static inlay_status record_variant(inlay_unit *unit, inlay_variant *variant, inlay_error *error) {
-  inlay_input_shape *shapes = INLAY_NEW(&unit->pool, inlay_input_shape, unit->inputs.count);
-  char *answers = inlay_pool_array(&unit->pool, unit->sample_count, unit->outputs.bytes);
-  if (!shapes || !answers) return inlay_fail_memory(error);
-  variant->answers = answers;
-  for (int i = 0; i < unit->inputs.count; i++) {
-    const inlay_shape *shape = &unit->inputs.tensors[i].form.shape;
-    shapes[i] = (inlay_input_shape){.index = i, .rank = shape->rank};
-    memcpy(shapes[i].shape, shape->dim, sizeof shape->dim);
+static inlay_status train_on_samples(const inlay_unit *unit, inlay_trainer *trainer, char *answer,
+                                     inlay_error *error) {
+  const inlay_recipe *r = unit->recipe;
+  const char *sample = unit->samples;
+  for (int s = 0; s < unit->sample_count; s++) {
+    for (int i = 0; i < r->input_count; i++) feed(inlay_trainer_input(trainer, i), &sample);
+    for (int i = 0; i < r->output_count; i++)
+      if (r->objectives[i].loss) feed(inlay_trainer_label(trainer, i), &sample);
+    INLAY_TRY(inlay_trainer_step(trainer, r->options.batch_size, error));
+    for (int i = 0; i < r->output_count; i++) {
+      const inlay_tensor *output = inlay_trainer_output(trainer, i);
+      record(output->data, inlay_tensor_bytes(output), &answer);
+    }
+    record(&(float){inlay_trainer_loss(trainer)}, sizeof(float), &answer);
+    for (int i = 0; i < r->output_count; i++)
+      record(&(float){inlay_trainer_output_loss(trainer, i)}, sizeof(float), &answer);
   }
+  return INLAY_OK;
+}
 
-  inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  options.signature = unit->options.signature;
+static inlay_status record_variant(inlay_unit *unit, inlay_variant *variant, inlay_error *error) {
+  char *answers = inlay_pool_array(&unit->pool, unit->sample_count, unit->outputs.bytes);
+  if (!answers) return inlay_fail_memory(error);
+  variant->answers = answers;
+  inlay_session_options options = unit->session;
   options.isa = inlay_host_isa(variant);
-  inlay_session *session = inlay_session_create(unit->model, &options, error);
-  if (!session) return error->status;
-  inlay_status status = inlay_session_resize(session, shapes, unit->inputs.count, error);
-  if (status == INLAY_OK) status = run_samples(unit, session, answers, error);
+  inlay_trainer *trainer =
+      unit->recipe ? inlay_trainer_create(unit->model, &options, unit->options.train, error) : NULL;
+  inlay_session *session = unit->recipe ? NULL : inlay_session_create(unit->model, &options, error);
+  inlay_status status = trainer   ? train_on_samples(unit, trainer, answers, error)
+                        : session ? run_samples(unit, session, answers, error)
+                                  : error->status;
+  inlay_trainer_free(trainer);
   inlay_session_free(session);
   return status;
 }

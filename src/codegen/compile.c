@@ -60,22 +60,30 @@ static inlay_status blamed(const inlay_unit *unit, inlay_status status, inlay_er
   return status;
 }
 
+static inlay_status plan_running(const inlay_unit *unit, inlay_variant *variant,
+                                 const inlay_shape *shapes, inlay_error *error) {
+  const inlay_plan_request request = {.entry = unit->entry,
+                                      .input_shapes = shapes,
+                                      .isa = variant->target->isa,
+                                      .fold_isa = inlay_host_isa(variant)};
+  INLAY_TRY(inlay_model_plan(unit->model, &request, &variant->plan, error));
+  return inlay_require_whole(unit->model, variant->plan, error);
+}
+
 static inlay_status work_out(inlay_unit *unit, inlay_error *error) {
   INLAY_TRY(blamed(unit, inlay_list_ports(unit, error), error));
   inlay_shape *shapes = INLAY_NEW(&unit->pool, inlay_shape, unit->inputs.count);
   if (!shapes) return inlay_fail_memory(error);
   INLAY_TRY(blamed(unit, inlay_choose_shapes(unit, shapes, error), error));
+  if (unit->options.train) INLAY_TRY(inlay_prepare_training(unit, error));
   for (int i = 0; i < unit->variant_count; i++) {
     inlay_variant *variant = &unit->variants[i];
-    const inlay_plan_request request = {.entry = unit->entry,
-                                        .input_shapes = shapes,
-                                        .isa = variant->target->isa,
-                                        .fold_isa = inlay_host_isa(variant)};
-    INLAY_TRY(inlay_model_plan(unit->model, &request, &variant->plan, error));
-    INLAY_TRY(inlay_require_whole(unit->model, variant->plan, error));
+    INLAY_TRY(unit->recipe ? inlay_plan_training(unit, variant, error)
+                           : plan_running(unit, variant, shapes, error));
     INLAY_TRY(blamed(unit, inlay_lay_out_memory(unit, variant, error), error));
     INLAY_TRY(blamed(unit, inlay_choose_routines(unit, variant, error), error));
   }
+  if (unit->recipe) INLAY_TRY(inlay_add_training_ports(unit, error));
   inlay_settle_ports(unit);
   return unit->options.with_main ? inlay_record_answers(unit, error) : INLAY_OK;
 }
@@ -100,8 +108,12 @@ inlay_status inlay_model_compile(const inlay_model *model, const inlay_compile_o
   inlay_status status = read_request(&unit, options, &failure);
   if (status == INLAY_OK) status = work_out(&unit, &failure);
   if (status == INLAY_OK) status = print_files(&unit, writer, &failure);
-  for (int i = 0; i < unit.variant_count; i++)
-    if (unit.variants[i].plan) inlay_model_release_plan(model, unit.variants[i].plan);
+  for (int i = 0; i < unit.variant_count; i++) {
+    if (unit.recipe)
+      inlay_plan_free(unit.variants[i].training.plan);
+    else if (unit.variants[i].plan)
+      inlay_model_release_plan(model, unit.variants[i].plan);
+  }
   inlay_pool_free(&unit.pool);
   if (status != INLAY_OK && error) *error = failure;
   return status;

@@ -70,7 +70,7 @@ static void fill_usage(inlay_printer *out, const void *context) {
   const inlay_unit *unit = context;
   if (unit->inputs.count)
     inlay_print(out, " *   @_in_%s(&state)[0] = 1;\n", unit->inputs.identifiers[0]);
-  inlay_print(out, " *   int status = @_run(&state);\n");
+  inlay_print(out, " *   int status = %s;\n", inlay_main_call(unit));
   inlay_print(out, " *   if (status != 0) puts(@_status_message(status));\n");
   if (!unit->outputs.count) return;
   inlay_print(out, " *   %s result = @_out_%s(&state)[0];\n",
@@ -101,10 +101,15 @@ static void fill_accessors(inlay_printer *out, const void *context) {
   print_accessors(out, &unit->outputs, "const ");
 }
 
+static void fill_training(inlay_printer *out, const void *context) {
+  inlay_print_training(out, context, "training.h.in");
+}
+
 void inlay_print_header(inlay_printer *out, const inlay_unit *unit) {
-  static const inlay_blank blanks[] = {{"ports", fill_ports},         {"facts", fill_facts},
-                                       {"usage", fill_usage},         {"sizes", fill_sizes},
-                                       {"accessors", fill_accessors}, {NULL, NULL}};
+  static const inlay_blank blanks[] = {
+      {"ports", fill_ports}, {"facts", fill_facts},         {"usage", fill_usage},
+      {"sizes", fill_sizes}, {"accessors", fill_accessors}, {"training", fill_training},
+      {NULL, NULL}};
   inlay_print_begin(out, ".h");
   inlay_print_template(out, "header.h.in", blanks, unit);
   inlay_print_end(out);

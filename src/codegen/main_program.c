@@ -39,9 +39,13 @@ static void fill_records(inlay_printer *out, const void *context) {
   inlay_print(out, "WHOLE};\n");
 }
 
+static void fill_run(inlay_printer *out, const void *context) {
+  inlay_print(out, "%s", inlay_main_call(context));
+}
+
 void inlay_print_main(inlay_printer *out, const inlay_unit *unit) {
   static const inlay_blank blanks[] = {
-      {"flags", fill_flags}, {"records", fill_records}, {NULL, NULL}};
+      {"flags", fill_flags}, {"records", fill_records}, {"run", fill_run}, {NULL, NULL}};
   inlay_print_begin(out, "_main.c");
   inlay_print_template(out, "main.c.in", blanks, unit);
   inlay_print_end(out);

@@ -154,8 +154,8 @@ static void fill_can_run_cases(inlay_printer *out, const void *context) {
   }
 }
 
-static void print_cases(inlay_printer *out, const inlay_unit *unit, const char *before,
-                        const char *after) {
+void inlay_print_cases(inlay_printer *out, const inlay_unit *unit, const char *before,
+                       const char *after) {
   for (int i = 0; i < unit->variant_count; i++) {
     open_variant(out, unit, i);
     inlay_print(out, "    case %d: %s@_%s_%s\n", i, before, isa_of(unit, i), after);
@@ -164,15 +164,26 @@ static void print_cases(inlay_printer *out, const inlay_unit *unit, const char *
 }
 
 static void fill_reset_cases(inlay_printer *out, const void *context) {
-  print_cases(out, context, "", "reset(@_memory(state), state->seed); break;");
+  inlay_print_cases(out, context, "", "reset(@_memory(state), state->seed); break;");
 }
 
 static void fill_run_cases(inlay_printer *out, const void *context) {
-  print_cases(out, context, "return ", "run(@_memory(state));");
+  inlay_print_cases(out, context, "return ", "run(@_memory(state));");
+}
+
+static void fill_run(inlay_printer *out, const void *context) {
+  static const inlay_blank blanks[] = {{"run_cases", fill_run_cases}, {NULL, NULL}};
+  const inlay_unit *unit = context;
+  if (unit->recipe)
+    inlay_print_training(out, unit, "training.c.in");
+  else
+    inlay_print_template(out, "running.c.in", blanks, unit);
 }
 
 static void fill_fault_cases(inlay_printer *out, const void *context) {
-  (void)context;
+  if (((const inlay_unit *)context)->recipe)
+    inlay_print(out,
+                "    case -2: return \"the count is out of range, or a part is out of turn\";\n");
   for (int fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++) {
     const char *message = inlay_fault_message(fault);
     inlay_print(out, "    case %d: return", fault);
@@ -188,7 +199,7 @@ void inlay_print_module(inlay_printer *out, const inlay_unit *unit) {
                                        {"tables", fill_tables},
                                        {"can_run_cases", fill_can_run_cases},
                                        {"reset_cases", fill_reset_cases},
-                                       {"run_cases", fill_run_cases},
+                                       {"run", fill_run},
                                        {"fault_cases", fill_fault_cases},
                                        {NULL, NULL}};
   inlay_print_begin(out, ".c");

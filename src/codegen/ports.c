@@ -95,6 +95,16 @@ inlay_status inlay_list_ports(inlay_unit *unit, inlay_error *error) {
   return list_side(unit, &unit->outputs, error);
 }
 
+inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name, inlay_form form,
+                            inlay_error *error) {
+  inlay_tensor *tensors = INLAY_NEW(&unit->pool, inlay_tensor, side->count + 1);
+  side->identifiers = INLAY_NEW(&unit->pool, const char *, side->count + 1);
+  if (!tensors || !side->identifiers) return inlay_fail_memory(error);
+  side->tensors = memcpy(tensors, side->tensors, side->count * sizeof *tensors);
+  tensors[side->count++] = (inlay_tensor){.name = name, .source_name = name, .form = form};
+  return name_accessors(&unit->pool, side, error);
+}
+
 /* ---- Shapes ---------------------------------------------------------------------------------- */
 
 static inlay_status set_shape(const inlay_side *inputs, const inlay_named_shape *given,
@@ -121,10 +131,20 @@ static inlay_status set_shape(const inlay_side *inputs, const inlay_named_shape 
   return status;
 }
 
-inlay_status inlay_choose_shapes(const inlay_unit *unit, inlay_shape *shapes, inlay_error *error) {
+inlay_status inlay_choose_shapes(inlay_unit *unit, inlay_shape *shapes, inlay_error *error) {
   for (int i = 0; i < unit->inputs.count; i++) shapes[i] = unit->inputs.tensors[i].form.shape;
   for (int i = 0; i < unit->options.shape_count; i++)
     INLAY_TRY(set_shape(&unit->inputs, &unit->options.shapes[i], shapes, error));
+  inlay_input_shape *all = INLAY_NEW(&unit->pool, inlay_input_shape, unit->inputs.count);
+  if (!all) return inlay_fail_memory(error);
+  for (int i = 0; i < unit->inputs.count; i++) {
+    all[i] = (inlay_input_shape){.index = i, .rank = shapes[i].rank};
+    memcpy(all[i].shape, shapes[i].dim, sizeof all[i].shape);
+  }
+  unit->session = (inlay_session_options)INLAY_SESSION_OPTIONS_INIT;
+  unit->session.signature = unit->options.signature;
+  unit->session.shapes = all;
+  unit->session.shape_count = unit->inputs.count;
   return INLAY_OK;
 }
 

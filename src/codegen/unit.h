@@ -5,7 +5,7 @@
 
 #include "codegen/printer.h"
 #include "codegen/sources.h"
-#include "session/model.h"
+#include "train/step.h"
 
 /* How a C compiler is told of an instruction set. NULL stands for "anywhere" or "nothing". */
 typedef struct inlay_code_target {
@@ -42,6 +42,7 @@ typedef struct inlay_used_kernel {
 typedef struct inlay_variant {
   const inlay_code_target *target;
   const inlay_plan *plan;
+  inlay_training_plan training; /* In a unit that trains, this owns the plan. */
   inlay_sources sources;
   INLAY_LIST(inlay_used_kernel) kernels;
   INLAY_LIST(inlay_routine) routines;
@@ -72,6 +73,8 @@ typedef struct inlay_unit {
   const inlay_model *model;
   inlay_compile_options options;
   inlay_entry entry;
+  inlay_session_options session; /* The signature and the shapes, as the library takes them. */
+  inlay_recipe *recipe;          /* NULL unless it trains. */
   inlay_side inputs, outputs;
   inlay_variant variants[INLAY_CODE_TARGETS];
   int variant_count;
@@ -88,11 +91,18 @@ static inline inlay_isa inlay_host_isa(const inlay_variant *variant) {
 
 /* Working it out, in this order. */
 inlay_status inlay_list_ports(inlay_unit *unit, inlay_error *error);
-inlay_status inlay_choose_shapes(const inlay_unit *unit, inlay_shape *shapes, inlay_error *error);
+inlay_status inlay_choose_shapes(inlay_unit *unit, inlay_shape *shapes, inlay_error *error);
+inlay_status inlay_prepare_training(inlay_unit *unit, inlay_error *error);
+inlay_status inlay_plan_training(inlay_unit *unit, inlay_variant *variant, inlay_error *error);
+inlay_status inlay_add_training_ports(inlay_unit *unit, inlay_error *error);
 void inlay_settle_ports(inlay_unit *unit); /* Once there are plans. */
 inlay_status inlay_lay_out_memory(inlay_unit *unit, inlay_variant *variant, inlay_error *error);
 inlay_status inlay_choose_routines(inlay_unit *unit, inlay_variant *variant, inlay_error *error);
 inlay_status inlay_record_answers(inlay_unit *unit, inlay_error *error);
+
+/* Adds a tensor that the model lacks to the end of a side. */
+inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name, inlay_form form,
+                            inlay_error *error);
 
 /* The C type of one element, or of its parts; NULL if there is none. */
 const char *inlay_c_type(inlay_type type);
@@ -102,7 +112,19 @@ void inlay_print_header(inlay_printer *out, const inlay_unit *unit);
 void inlay_print_module(inlay_printer *out, const inlay_unit *unit);
 void inlay_print_main(inlay_printer *out, const inlay_unit *unit);
 
-/* Defines @_ISA_run() and @_ISA_reset(). With `picked`, the compiler's flags need not allow ISA. */
+/* One of the templates of training, if the unit trains. */
+void inlay_print_training(inlay_printer *out, const inlay_unit *unit, const char *file);
+
+/* A case of a switch for each variant, with a call of @_ISA_`after`. */
+void inlay_print_cases(inlay_printer *out, const inlay_unit *unit, const char *before,
+                       const char *after);
+
+static inline const char *inlay_main_call(const inlay_unit *unit) {
+  return unit->recipe ? "@_train(&state, @_BATCH_SIZE)" : "@_run(&state)";
+}
+
+/* Defines @_ISA_reset(), and @_ISA_run() or for training @_ISA_part(). With `picked`, the
+ * compiler's flags need not allow ISA. */
 void inlay_print_variant(inlay_printer *out, const inlay_variant *variant, bool picked);
 
 #endif

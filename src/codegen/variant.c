@@ -103,20 +103,21 @@ static void print_operand(inlay_printer *out, const inlay_variant *variant, inla
   }
 }
 
-static void print_label(inlay_printer *out, const inlay_plan *plan, int step) {
+/* A function has steps [first, end), and its jumps stay within it. */
+static void print_label(inlay_printer *out, const inlay_plan *plan, int first, int end, int step) {
   bool is_target = false;
-  for (int i = 0; step && i < plan->info.step_count; i++)
-    is_target |= plan->steps[i].target == step;
+  for (int i = first; step && i < end; i++) is_target |= plan->steps[i].target == step;
   if (is_target) inlay_print(out, "step%d:\n", step);
 }
 
-static void print_run(inlay_printer *out, const inlay_variant *variant) {
+static void print_run(inlay_printer *out, const inlay_variant *variant, const char *name, int first,
+                      int end) {
   const inlay_plan *plan = variant->plan;
-  inlay_print(out, "static int @_%s_run(unsigned char *memory) {\n", isa_of(variant));
-  if (!plan->info.step_count) inlay_print(out, "  (void)memory;\n");
-  for (int i = 0; i < plan->info.step_count; i++) {
+  inlay_print(out, "static int @_%s_%s(unsigned char *memory) {\n", isa_of(variant), name);
+  if (first == end) inlay_print(out, "  (void)memory;\n");
+  for (int i = first; i < end; i++) {
     const inlay_step *step = &plan->steps[i];
-    print_label(out, plan, i);
+    print_label(out, plan, first, end, i);
     inlay_print(out, "  /* %s */\n", inlay_comment_text(step->info.detail).text);
     inlay_print(out, "  %s(@_%s_routine%d(", step->target ? "if " : "@_STEP", isa_of(variant),
                 variant->step_routines[i]);
@@ -125,7 +126,21 @@ static void print_run(inlay_printer *out, const inlay_variant *variant) {
     if (step->target) inlay_print(out, " goto step%d", step->target);
     inlay_print(out, ";\n");
   }
-  print_label(out, plan, plan->info.step_count);
+  print_label(out, plan, first, end, end);
+  inlay_print(out, "  return 0;\n}\n\n");
+}
+
+/* In the order that templates/training.c.in numbers them. */
+static void print_parts(inlay_printer *out, const inlay_variant *variant) {
+  static const char *const names[] = {"run_forward", "run_backward", "run_update", "run_stores"};
+  const int *phases = variant->training.ends;
+  const int edges[] = {0, phases[PHASE_FORWARD], phases[PHASE_BACKWARD], variant->plan->first_store,
+                       phases[PHASE_APPLY]};
+  for (size_t i = 0; i < INLAY_COUNT(names); i++)
+    print_run(out, variant, names[i], edges[i], edges[i + 1]);
+  inlay_print(out, "static int @_%s_part(unsigned char *memory, int part) {\n", isa_of(variant));
+  for (size_t i = 0; i < INLAY_COUNT(names); i++)
+    inlay_print(out, "  if (part == %zu) return @_%s_%s(memory);\n", i, isa_of(variant), names[i]);
   inlay_print(out, "  return 0;\n}\n\n");
 }
 
@@ -160,7 +175,10 @@ static void print_kernels_and_steps(inlay_printer *out, const inlay_variant *var
   }
   for (int i = 0; i < sources->headers.count; i++) close_source(out, &sources->headers.items[i]);
   inlay_print(out, "#undef %s\n\n/* ---- The steps ---- */\n\n", variant->target->macro);
-  print_run(out, variant);
+  if (variant->training.plan)
+    print_parts(out, variant);
+  else
+    print_run(out, variant, "run", 0, variant->plan->info.step_count);
 }
 
 void inlay_print_variant(inlay_printer *out, const inlay_variant *variant, bool picked) {
