@@ -12,6 +12,11 @@ typedef struct aot_settings {
   const char *prefix, *triple, *compiler, *ignored;
 } aot_settings;
 
+/* LLVM names the default even for a .tflite, which has no tags. */
+static const char *parse_tag_set(const char *text, void *field) {
+  return parse_text(strcmp(text, "serve") == 0 ? NULL : text, field);
+}
+
 #define FIELD(name) offsetof(aot_settings, name)
 
 static const option aot_options[] = {
@@ -20,7 +25,7 @@ static const option aot_options[] = {
     {"output_prefix", "P", parse_text, FIELD(prefix), "Writes P.h and P.o (required)"},
     {"cpp_class", "NAME", parse_class_name, FIELD(class.name),
      "The class in P.h, such as llvm::InlinerSizeModel (required)"},
-    {"tag_set", "TAG,...", parse_text, FIELD(class.tags), "The graph of a SavedModel"},
+    {"tag_set", "TAG,...", parse_tag_set, FIELD(class.opening.tags), "Which of a SavedModel's meta graphs (default: serve)"},
     {"signature_def_key", "NAME", parse_text, FIELD(class.options.signature),
      "The entry point (default: action, if the model has it)"},
     {"target_triple", "TRIPLE", parse_text, FIELD(triple),
@@ -51,7 +56,7 @@ static bool write_header_and_object(aot_settings *settings) {
 
 static int aot_main(char **arguments) {
   const command *self = &aot_compile_cpu_command;
-  aot_settings settings = {.class.options = INLAY_COMPILE_OPTIONS_INIT};
+  aot_settings settings = {.class = CLASS_REQUEST_INIT};
   const option_group groups[] = {{aot_options, &settings}, {0}};
   int status;
   if (!parse_arguments(self, groups, arguments, &status)) return status;

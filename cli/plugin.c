@@ -94,9 +94,8 @@ static bool build_plugin(plugin_settings *settings) {
 
 static int plugin_main(char **arguments) {
   const command *self = &plugin_command;
-  plugin_settings settings = {
-      .class = {.name = "inlay::InlinerSizeModel", .options = INLAY_COMPILE_OPTIONS_INIT},
-      .output = "inliner.so"};
+  plugin_settings settings = {.class = CLASS_REQUEST_INIT, .output = "inliner.so"};
+  settings.class.name = "inlay::InlinerSizeModel";
   settings.class.options.name = "inlay_policy";
   const option_group groups[] = {{plugin_options, &settings}, {0}};
   int status;

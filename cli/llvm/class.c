@@ -57,10 +57,13 @@ int check_selectors(const command *self, text_list selectors) {
 
 /* ---- One policy ------------------------------------------------------------------------------ */
 
+static bool holds(const char *folder, const char *file) {
+  return access(format("%s/%s", folder, file), F_OK) == 0;
+}
+
 static const char *model_at(const char *path) {
-  const char *tflite = format("%s/model.tflite", path);
-  bool is_saved_model = access(format("%s/saved_model.pb", path), F_OK) == 0;
-  return !is_saved_model && access(tflite, F_OK) == 0 ? tflite : path;
+  bool is_saved_model = holds(path, "saved_model.pb") || holds(path, "saved_model.pbtxt");
+  return !is_saved_model && holds(path, "model.tflite") ? format("%s/model.tflite", path) : path;
 }
 
 static const char *policy_signature(const inlay_model *model) {
@@ -105,7 +108,7 @@ static bool list_ports(const inlay_model *model, const inlay_compile_options *co
 
 static bool compile_policy(const class_request *request, policy *self, generated_files *files) {
   inlay_error error;
-  inlay_model *model = inlay_model_open(self->path, &error);
+  inlay_model *model = inlay_model_open_with(self->path, &request->opening, &error);
   if (!model) return FAIL("%s", error.message);
   inlay_compile_options options = request->options;
   options.name = self->module;

@@ -11,11 +11,14 @@ typedef struct class_request {
   const char *name;    /* Such as "llvm::InlinerSizeModel". */
   const char *path;    /* A model, or a folder that holds model.tflite. */
   text_list selectors; /* NAME for that model, and NAME=PATH for each other. */
-  const char *tags;    /* Of a SavedModel's graph; may be NULL. */
+  inlay_model_options opening;
   /* With no signature, "action" is taken if the model has it. With several models, each one's
    * number is added to the name. */
   inlay_compile_options options;
 } class_request;
+
+#define CLASS_REQUEST_INIT \
+  {.opening = INLAY_MODEL_OPTIONS_INIT, .options = INLAY_COMPILE_OPTIONS_INIT}
 
 option_parser parse_class_name; /* const char * */
 option_parser parse_selector;   /* text_list */

@@ -11,10 +11,10 @@
 
 #include "tensorflow/lite/model_builder.h"
 
-enum TfLiteStatus { kTfLiteOk, kTfLiteError };
+enum TfLiteStatus : unsigned char { kTfLiteOk, kTfLiteError };
 
 // Inputs outlast a run in inlay whichever is set.
-enum TfLiteAllocationType { kTfLiteArenaRw, kTfLiteArenaRwPersistent };
+enum TfLiteAllocationType : unsigned char { kTfLiteArenaRw, kTfLiteArenaRwPersistent };
 
 struct TfLiteTensor {
   union {

@@ -4,7 +4,7 @@
 
 namespace tflite {
 
-enum LogSeverity {
+enum LogSeverity : unsigned char {
   TFLITE_LOG_VERBOSE,
   TFLITE_LOG_INFO,
   TFLITE_LOG_WARNING,
