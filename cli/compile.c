@@ -4,16 +4,12 @@
 #include <string.h>
 
 #include "base/folder.h"
-#include "base/memory.h"
 #include "base/report.h"
 #include "isa_list.h"
 #include "llvm/class.h"
 #include "llvm/triple.h"
-
-typedef struct shape_list {
-  inlay_named_shape *items;
-  int count;
-} shape_list;
+#include "model.h"
+#include "shapes.h"
 
 typedef struct compile_settings {
   inlay_compile_options options;
@@ -22,24 +18,6 @@ typedef struct compile_settings {
   class_request class;
 } compile_settings;
 
-static const char *parse_shape(const char *text, void *field) {
-  const char *expected = format("an input and up to %d sizes, as in x=1,8,3", INLAY_MAX_RANK);
-  const char *equals = strrchr(text, '='); /* A name may have one too. */
-  if (!equals) return expected;
-  inlay_named_shape shape = {.input = format("%.*s", (int)(equals - text), text)};
-  char *rest = equals[1] ? format("%s", equals + 1) : NULL;
-  for (char *number; (number = strsep(&rest, ","));) {
-    uint64_t size;
-    if (shape.rank == INLAY_MAX_RANK || parse_uint64(number, &size) || size > INT64_MAX)
-      return expected;
-    shape.shape[shape.rank++] = (int64_t)size;
-  }
-  shape_list *list = field;
-  list->items = reserve(list->items, list->count + 1, sizeof *list->items);
-  list->items[list->count++] = shape;
-  return NULL;
-}
-
 #define FIELD(name) offsetof(compile_settings, name)
 
 static const option compile_options[] = {
@@ -47,10 +25,8 @@ static const option compile_options[] = {
      "Names the files, and starts every name in them (required without --class)"},
     {"output", "DIR", parse_text, FIELD(folder),
      "The folder for NAME.h and NAME.c, made if need be (default: .)"},
-    {"signature", "NAME", parse_text, FIELD(options.signature),
-     "The entry point (default: the first subgraph)"},
-    {"shape", "INPUT=1,8,3", parse_shape, FIELD(shapes),
-     "An input's shape, if not the file's; may be repeated"},
+    SIGNATURE_OPTION(FIELD(options.signature)),
+    SHAPE_OPTION(FIELD(shapes)),
     {"isa", "NAME,...", parse_isas, FIELD(options),
      "as for inlay run; several choose at run time (default: this CPU's best)"},
     {"main", NULL, parse_flag, FIELD(options.with_main),
@@ -65,9 +41,10 @@ static bool write_piece(void *folder, const char *file, const void *data, size_t
   return new_files_append(folder, file, data, bytes);
 }
 
-static bool compile(const char *path, const inlay_compile_options *options, const char *folder) {
+static bool compile(const char *path, const inlay_model_options *opening,
+                    const inlay_compile_options *options, const char *folder) {
   inlay_error error;
-  inlay_model *model = inlay_model_open(path, &error);
+  inlay_model *model = inlay_model_open_with(path, opening, &error);
   if (!model) return FAIL("%s", error.message);
   new_files files = {.folder = folder};
   const inlay_writer writer = {write_piece, &files};
@@ -93,7 +70,8 @@ static bool compile_with_class(class_request *class, const char *folder) {
 
 static int compile_main(char **arguments) {
   compile_settings settings = {.options = INLAY_COMPILE_OPTIONS_INIT, .folder = "."};
-  const option_group groups[] = {{compile_options, &settings}, {0}};
+  inlay_model_options opening = INLAY_MODEL_OPTIONS_INIT;
+  const option_group groups[] = {{compile_options, &settings}, {opening_options, &opening}, {0}};
   int status;
   const char *path = parse_arguments(&compile_command, groups, arguments, &status);
   if (!path) return status;
@@ -107,9 +85,10 @@ static int compile_main(char **arguments) {
   options.shapes = settings.shapes.items;
   options.shape_count = settings.shapes.count;
   class.path = path;
+  class.opening = opening;
   class.options = options;
   bool ok = class.name ? compile_with_class(&class, settings.folder)
-                       : compile(path, &options, settings.folder);
+                       : compile(path, &opening, &options, settings.folder);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

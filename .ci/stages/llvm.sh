@@ -104,11 +104,21 @@ stage_llvm() {
   wait "$plugin"
 }
 
+tidy_cxx() {
+  local here=$work/llvm/tidy tflite=integrations/llvm/tflite
+  "$work/release/inlay" aot_compile_cpu --dir "$shared/mlgo/models/inliner_mock" --isa portable \
+    --cpp_class inlay::InlinerSizeModel --output_prefix "$here/policy"
+  clang-tidy-19 --quiet --header-filter="$tflite" integrations/llvm/plugin.cpp \
+    tests/llvm/real/replay.cpp "$tflite"/tensorflow/lite/{model,logger,kernels/register}.h -- \
+    -x c++ -std=c++17 -Wall -Wextra -DLLVM_HAVE_TFLITE -I"$here" -I"$tflite" -Iinclude \
+    -isystem /usr/lib/llvm-19/include
+}
+
 # Too slow for every run: `bash .ci/run llvm_build`. LLVM's own build takes both stand-ins from an
 # installed inlay, generates the models, and compiles the sources that use them. The plugin is also
-# tried in clang 19.
+# tried in clang 19, and the C++ goes through clang-tidy.
 stage_llvm_build() {
-  need clang-19 llvm-19-dev ninja-build python3 xz-utils
+  need clang{,-tidy}-19 llvm-19-dev ninja-build python3 xz-utils
   need_python numpy ai-edge-litert==2.4.1
   make BUILD="$work/release"
   local here=$work/llvm/build models
@@ -132,4 +142,5 @@ stage_llvm_build() {
   done
   check_plugin clang-19
   check_plugin_with_selectors
+  tidy_cxx
 }

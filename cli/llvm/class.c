@@ -7,6 +7,7 @@
 #include "base/report.h"
 #include "llvm/advisors.h"
 #include "llvm/class_header.h"
+#include "shapes.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -90,14 +91,8 @@ static bool list_ports(const inlay_model *model, const inlay_compile_options *co
   options.plan_later = true;
   inlay_session *session = inlay_session_create(model, &options, error);
   if (!session) return false;
-  inlay_input_shape *shapes = allocate(compiled->shape_count, sizeof *shapes);
-  for (int i = 0; i < compiled->shape_count; i++) {
-    const inlay_named_shape *given = &compiled->shapes[i];
-    shapes[i] =
-        (inlay_input_shape){inlay_session_input_index(session, given->input), given->rank, {0}};
-    memcpy(shapes[i].shape, given->shape, sizeof given->shape);
-  }
-  bool planned = inlay_session_resize(session, shapes, compiled->shape_count, error) == INLAY_OK;
+  const shape_list shapes = {(inlay_named_shape *)compiled->shapes, compiled->shape_count};
+  bool planned = apply_shapes(session, &shapes, error) == INLAY_OK;
   for (int i = 0; planned && i < inlay_session_input_count(session); i++)
     add_port(&out->inputs, port_of(inlay_session_input(session, i)));
   for (int i = 0; planned && i < inlay_session_output_count(session); i++)
