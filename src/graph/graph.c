@@ -18,11 +18,21 @@ void inlay_node_resolve(inlay_node *node) {
   for (int i = 0; i < node->input_count; i++) node->inputs[i] = resolved(node->inputs[i]);
 }
 
+static bool checks(const inlay_node *node) {
+  for (int i = 0; node->op->flags & INLAY_OP_NESTS && i < 2; i++) {
+    const inlay_graph *graph = ((const inlay_nested *)node->attrs)->graphs[i];
+    for (const inlay_node *inner = graph ? graph->first : NULL; inner; inner = inner->next)
+      if (checks(inner)) return true;
+  }
+  return node->op->flags & INLAY_OP_CHECKS;
+}
+
 /* An unlinked node has no use for `previous`, so that field chains the nodes in `pending`. */
 static void unlink_if_unused(inlay_graph *graph, inlay_node *node, inlay_node **pending) {
   if (!node || node->removed) return;
   for (int i = 0; i < node->output_count; i++)
     if (node->outputs[i]->uses) return;
+  if (checks(node)) return;
   *(node->previous ? &node->previous->next : &graph->first) = node->next;
   *(node->next ? &node->next->previous : &graph->last) = node->previous;
   node->removed = true;

@@ -35,6 +35,7 @@ typedef struct inlay_value {
 
 enum {
   INLAY_OP_CLAMPS = 1,    /* Its attributes start with an inlay_range, which bounds its results. */
+  INLAY_OP_CHECKS = 128,  /* It may fail a run, so it stays though nothing reads its results. */
   INLAY_OP_NESTS = 64,    /* Its attributes are an inlay_nested. */
   INLAY_OP_IS_PRODUCT = 2 /* Its inputs are data, weights to pack, a bias and a residual. */
 };

@@ -4,6 +4,7 @@
 
 #include "graph/tracer.h"
 #include "ops/control.h"
+#include "ops/lists.h"
 
 /* A nested graph, while it is being built. */
 typedef struct nest {
@@ -67,7 +68,7 @@ typedef struct wiring {
 static void add_nesting_node(inlay_builder *b, const inlay_op *op, inlay_nested attrs,
                              const wiring *w) {
   inlay_value **outputs = inlay_scratch(b, w->outputs.count, sizeof(void *));
-  if (!outputs || !w->outputs.count) return;
+  if (!outputs) return;
   inlay_add_node(b, op, w->inputs.items, w->inputs.count, &attrs, sizeof attrs, outputs,
                  w->outputs.count);
   for (int i = 0; i < w->outputs.count; i++) *w->outputs.items[i] = outputs[i];
@@ -151,6 +152,13 @@ static void trace_branch(inlay_site *site) {
     inlay_trace_function(all, callees[arm], n->arguments, n->results);
     leave(all, n);
   }
+  for (int arm = 0; arm < 2 && inlay_ok(b); arm++) {
+    inlay_value **own = arms[arm].results, **other = arms[!arm].results;
+    enter(all, &arms[arm]);
+    for (int i = 0; i < site->output_count; i++)
+      own[i] = inlay_list_like(b, own[i], &other[i]->form);
+    leave(all, &arms[arm]);
+  }
   if (inlay_ok(b)) wire_branch(site, arms);
 }
 
@@ -188,6 +196,28 @@ static void wire_loop(inlay_site *site, nest *body, bool carried, wiring *w) {
   }
 }
 
+/* If the body shows what a blank list holds, it is traced again, with zeros of that form. */
+static bool trace_body(inlay_site *site, nest *body) {
+  inlay_builder *b = site->b;
+  inlay_tracing *all = site->tracer->all;
+  int count = site->input_count;
+  for (bool again = true; again && begin_nest(b, body, count, count);) {
+    enter(all, body);
+    for (int i = 0; i < count; i++)
+      body->arguments[i] = is_carried(site, i) ? inlay_new_value(b, site->inputs[i]->form)
+                                               : capture(b, site->inputs[i]);
+    inlay_trace_function(all, site->instruction->callees[1], body->arguments, body->results);
+    leave(all, body);
+    again = false;
+    for (int i = 0; i < count && inlay_ok(b); i++) {
+      inlay_value *start = inlay_list_like(b, site->inputs[i], &body->results[i]->form);
+      again |= start != site->inputs[i];
+      site->inputs[i] = start;
+    }
+  }
+  return inlay_ok(b);
+}
+
 /* The condition is traced twice: ahead of the loop, and at the end of its body. */
 static void trace_loop(inlay_site *site) {
   inlay_builder *b = site->b;
@@ -201,13 +231,9 @@ static void trace_loop(inlay_site *site) {
   }
   memcpy((void *)site->inputs, (void *)site->outputs, count * sizeof(void *));
   nest body;
-  if (!inlay_ok(b) || (flag->data && !is_true(flag)) || !begin_nest(b, &body, count, count)) return;
+  if (!inlay_ok(b) || (flag->data && !is_true(flag)) || !trace_body(site, &body)) return;
 
   enter(all, &body);
-  for (int i = 0; i < count; i++)
-    body.arguments[i] = is_carried(site, i) ? inlay_new_value(b, site->inputs[i]->form)
-                                            : capture(b, site->inputs[i]);
-  inlay_trace_function(all, body_function, body.arguments, body.results);
   for (int i = 0; i < count && inlay_ok(b); i++)
     expect_alike(site, i, body.arguments[i], body.results[i], "from turn to turn");
   add_input(b, &body, inlay_new_value(b, flag->form));

@@ -22,6 +22,7 @@ typedef enum {
   FN_TANH,
   FN_LOGISTIC,
   FN_ERF,
+  FN_ERFC,
   FN_GELU,
   FN_GELU_TANH,
   FN_ELU,

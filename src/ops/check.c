@@ -12,7 +12,7 @@ static void check_lower(inlay_planner *planner, const inlay_node *node) {
 }
 
 const inlay_op inlay_op_check = {
-    .name = "check", .infer = check_infer, .lower = check_lower};
+    .name = "check", .flags = INLAY_OP_CHECKS, .infer = check_infer, .lower = check_lower};
 
 void inlay_check(inlay_builder *b, inlay_value *holds, int fault) {
   check_params p = {inlay_count(holds), fault};

@@ -67,6 +67,7 @@ static inlay_value *slope(const terms *t, bool second) {
     case FN_TANH: return one_minus(b, times(b, result, result));
     case FN_LOGISTIC: return times(b, result, one_minus(b, result));
     case FN_ERF: return scaled(b, bell(b, x, 1), 1.128379167f);
+    case FN_ERFC: return scaled(b, bell(b, x, 1), -1.128379167f);
     case FN_GELU: return gelu_slope(b, x);
     case FN_GELU_TANH: return gelu_tanh_slope(b, x);
     case FN_ELU: return plus(b, inlay_clamp(b, result, (inlay_range){-INFINITY, 0}), 1);

@@ -10,6 +10,7 @@ const char *inlay_fault_message(int fault) {
     case FAULT_NEGATIVE_POWER: return "an integer is raised to a negative power; use floats";
     case FAULT_NOT_FINITE:
       return "the loss or a gradient is not finite; check the data for NaN, or lower the rate";
+    case FAULT_FAILED_CHECK: return "an assertion in the model fails; check the inputs";
     default: return "the values are not valid for this op; check the inputs";
   }
 }

@@ -153,6 +153,7 @@ const tf_row inlay_tf_elementwise_rows[] = {
     {"Elu", 1, "0", unary, .variant = FN_ELU},
     {"Equal", 2, "bool", .builtin = "EQUAL", .flags = TF_STRINGS},
     {"Erf", 1, "0", unary, .variant = FN_ERF},
+    {"Erfc", 1, "0", unary, .variant = FN_ERFC},
     {"Exp", 1, "0", unary, .variant = FN_EXP},
     {"Floor", 1, "0", unary, .variant = FN_FLOOR},
     {"FloorDiv", 2, "0", floor_divide, .variant = FN_FLOOR_DIV},

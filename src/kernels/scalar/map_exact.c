@@ -106,6 +106,7 @@ KERNEL_INLINE void exact_reals(const map_step *step, const exact_number *a, cons
     case FN_TANH: EACH_REAL(real, tanh(x));
     case FN_LOGISTIC: EACH_REAL(real, 1 / (1 + exp(-x)));
     case FN_ERF: EACH_REAL(real, erf(x));
+    case FN_ERFC: EACH_REAL(real, erfc(x));
     case FN_ELU: EACH_REAL(real, x < 0 ? expm1(x) : x);
     case FN_SIN: EACH_REAL(real, sin(x));
     case FN_COS: EACH_REAL(real, cos(x));
