@@ -5,23 +5,28 @@
 
 #include "base/memory.h"
 
-const char *parse_shape(const char *text, void *field) {
+static const char *add_shape(const char *text, shape_list *list, bool may_be_free) {
   const char *expected = format("an input and up to %d sizes, as in x=1,8,3", INLAY_MAX_RANK);
   const char *equals = strrchr(text, '='); /* A name may have one too. */
   if (!equals) return expected;
   inlay_named_shape shape = {.input = format("%.*s", (int)(equals - text), text)};
   char *rest = equals[1] ? format("%s", equals + 1) : NULL;
   for (char *number; (number = strsep(&rest, ","));) {
-    uint64_t size;
-    if (shape.rank == INLAY_MAX_RANK || parse_uint64(number, &size) || size > INT64_MAX)
+    bool is_free = may_be_free && strcmp(number, "-1") == 0;
+    uint64_t size = 0;
+    if (shape.rank == INLAY_MAX_RANK || (!is_free && parse_uint64(number, &size)) ||
+        size > INT64_MAX)
       return expected;
-    shape.shape[shape.rank++] = (int64_t)size;
+    shape.shape[shape.rank++] = is_free ? -1 : (int64_t)size;
   }
-  shape_list *list = field;
   list->items = reserve(list->items, list->count + 1, sizeof *list->items);
   list->items[list->count++] = shape;
   return NULL;
 }
+
+const char *parse_shape(const char *text, void *field) { return add_shape(text, field, false); }
+
+const char *parse_free_shape(const char *text, void *field) { return add_shape(text, field, true); }
 
 inlay_status apply_shapes(inlay_session *session, const shape_list *shapes, inlay_error *error) {
   inlay_input_shape *changes = allocate((size_t)shapes->count, sizeof *changes);

@@ -11,7 +11,8 @@ typedef struct shape_list {
   int count;
 } shape_list;
 
-option_parser parse_shape; /* shape_list */
+option_parser parse_shape;      /* shape_list */
+option_parser parse_free_shape; /* The same, where a size may be -1. */
 
 #define SHAPE_OPTION(offset)                    \
   {"shape", "INPUT=1,8,3", parse_shape, offset, \

@@ -1,74 +1,9 @@
-/* Opening a model, and what can be asked of it without a plan. */
+/* What can be asked of a model without a plan. */
 #include "session/model.h"
 
 #include <string.h>
 
-#include "formats/tflite/reader.h"
-
 const char *inlay_version(void) { return INLAY_VERSION; }
-
-static inlay_model *new_model(const char *name, const inlay_model_options *given,
-                              inlay_error *error) {
-  inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
-  if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
-  inlay_pool pool = {.allocator =
-                         options.allocator ? *options.allocator : inlay_default_allocator()};
-  if (!pool.allocator.allocate || !pool.allocator.release) {
-    inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
-    return NULL;
-  }
-  if (options.name) name = options.name;
-  inlay_model *model = INLAY_NEW(&pool, inlay_model, 1);
-  if (model) model->name = inlay_pool_string(&pool, name, strlen(name));
-  if (!model || !model->name) {
-    inlay_fail_memory(error);
-    inlay_error_prefix(error, "%s", name);
-    inlay_pool_free(&pool);
-    return NULL;
-  }
-  model->pool = pool;
-  return model;
-}
-
-static inlay_model *finish_opening(inlay_model *model, inlay_status status, const void *data,
-                                   size_t bytes, inlay_error *error) {
-  model->source = (inlay_mapping){data, bytes};
-  if (status == INLAY_OK)
-    status = inlay_read_tflite(&model->pool, data, bytes, &model->program, error);
-  if (status == INLAY_OK) status = inlay_plan_cache_create(model, error);
-  if (status == INLAY_OK) return model;
-  inlay_model_blame(model, INLAY_NO_ORIGIN, error);
-  inlay_model_free(model);
-  return NULL;
-}
-
-inlay_model *inlay_model_open_with(const char *path, const inlay_model_options *options,
-                                   inlay_error *error) {
-  if (!path) return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's path is NULL"), NULL;
-  inlay_model *model = new_model(path, options, error);
-  if (!model) return NULL;
-  inlay_status status = inlay_map_file(path, &model->mapping, error);
-  return finish_opening(model, status, model->mapping.data, model->mapping.bytes, error);
-}
-
-inlay_model *inlay_model_open(const char *path, inlay_error *error) {
-  return inlay_model_open_with(path, NULL, error);
-}
-
-inlay_model *inlay_model_from_memory(const void *data, size_t bytes,
-                                     const inlay_model_options *options, inlay_error *error) {
-  if (!data && bytes)
-    return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's data is NULL"), NULL;
-  inlay_model *model = new_model("the model in memory", options, error);
-  return model ? finish_opening(model, INLAY_OK, data, bytes, error) : NULL;
-}
-
-void inlay_model_free(inlay_model *model) {
-  if (!model) return;
-  inlay_plan_cache_free(model);
-  inlay_unmap_file(&model->mapping);
-  inlay_pool_free(&model->pool);
-}
 
 void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error) {
   const inlay_op_info *info = inlay_model_op(model, op.function, op.index);
@@ -98,6 +33,8 @@ inlay_status inlay_model_entry(const inlay_model *model, const char *signature, 
                                inlay_error *error) {
   const inlay_program *program = &model->program;
   *entry = entry_at(program, NULL);
+  if (model->no_default && (!signature || !program->signature_count))
+    return inlay_fail(error, INLAY_BAD_ARGUMENT, "%.400s: %s", model->name, model->no_default);
   for (int i = 0; i < program->signature_count; i++) {
     const inlay_signature_info *info = &program->signatures[i];
     if (signature ? strcmp(info->name, signature) != 0 : info->subgraph != 0) continue;

@@ -11,7 +11,9 @@ struct inlay_model {
   inlay_pool pool; /* Holds the model itself. */
   const char *name;
   inlay_mapping mapping;
-  inlay_mapping source; /* The bytes of a .tflite or .circle file, mapped or borrowed. */
+  inlay_mapping source;            /* The bytes of a .tflite or .circle file, mapped or borrowed. */
+  struct inlay_graph_model *graph; /* Of a SavedModel or a frozen graph. */
+  const char *no_default;          /* If set, why a session must name what it runs. */
   inlay_program program;
   struct inlay_plan_cache *cache;
 };
@@ -23,6 +25,10 @@ typedef struct inlay_entry {
   const int32_t *results; /* The function's outputs, and perhaps more tensors after them. */
   int result_count;
 } inlay_entry;
+
+/* Replaces `*model` with the one for a session's tags, feeds and fetches, which it then owns. */
+inlay_status inlay_model_select(const inlay_model **model, const char *tags, const char *feeds,
+                                const char *fetches, inlay_error *error);
 
 /* NULL `signature` selects the first function. */
 inlay_status inlay_model_entry(const inlay_model *model, const char *signature, inlay_entry *entry,
