@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/report.h"
 #include "bench/findings.h"
+#include "execution.h"
 
 typedef struct bench_settings {
   bench_budget budget;
@@ -53,7 +54,7 @@ static void fill_at_random(inlay_session *session, uint64_t seed) {
 }
 
 static bool measure(findings *found, input_settings in, const bench_settings *settings,
-                    uint64_t seed) {
+                    execution_settings *how, uint64_t seed) {
   bool is_given = in.files.count || in.assignments.count, is_random = !is_given && !in.zeros;
   found->inputs = is_given ? "given" : is_random ? "random" : "zeros";
   in.zeros |= is_random;
@@ -62,29 +63,36 @@ static bool measure(findings *found, input_settings in, const bench_settings *se
   if (!inputs.sample_count) return FAIL("the inputs hold no samples, so there is nothing to time");
   if (is_random) fill_at_random(inputs.session, seed);
   found->sample_count = inputs.sample_count;
-  return measure_latency(&inputs, settings->budget, &found->latency) &&
-         (!settings->profile || measure_steps(&inputs, settings->budget, &found->step_seconds));
+  /* Observers would slow the timed runs, so they get runs of their own. */
+  return finish_runs(
+      how,
+      control_runs(how, inlay_session_execution(inputs.session)) &&
+          measure_latency(&inputs, settings->budget, &found->latency) &&
+          (!settings->profile || measure_steps(&inputs, settings->budget, &found->step_seconds)) &&
+          (!wants_records(how) || (record_runs(how) && run_each_sample(&inputs))));
 }
 
 static int bench_main(char **arguments) {
   bench_settings settings = {.budget.seconds = 1};
   input_settings in = {0};
+  execution_settings how = EXECUTION_SETTINGS_INIT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  const option_group groups[] = {{bench_options, &settings},
-                                 {input_options, &in},
-                                 {plan_options, &options},
-                                 {running_options, &options},
-                                 {0}};
+  const option_group groups[] = {{bench_options, &settings},  {input_options, &in},
+                                 {plan_options, &options},    {execution_options, &how},
+                                 {running_options, &options}, {0}};
   int status;
   const char *path = parse_arguments(&bench_command, groups, arguments, &status);
   if (!path) return status;
+  if (!check_execution_settings(&bench_command, &how)) return EXIT_USAGE;
 
-  findings found = {.path = path, .threads = options.threads};
+  options.threads = how.threads;
+  options.execution = &how.options;
+  findings found = {.path = path, .threads = how.threads, .executor = how.options.executor};
   const inlay_allocator allocator = {counted_allocate, counted_release, &found};
   double start = clock_seconds();
   if (!load_model(&found.loaded, path, &allocator, &options)) return EXIT_FAILURE;
   found.load_seconds = clock_seconds() - start;
-  bool ok = measure(&found, in, &settings, options.seed);
+  bool ok = measure(&found, in, &settings, &how, options.seed);
   if (ok) (settings.json ? print_findings_json : print_findings_text)(&found);
   unload_model(&found.loaded);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "execution.h"
 #include "model.h"
 #include "outputs/save.h"
 #include "outputs/show.h"
@@ -38,7 +39,7 @@ static const option output_options[] = {
     {0},
 };
 
-/* The outputs that a session would have without --dump. */
+/* The outputs that a session would have without --dump and --ranges. */
 static size_t count_outputs(const inlay_model *model, const char *signature) {
   int subgraph = 0;
   for (int i = inlay_model_signature_count(model) - 1; signature && i >= 0; i--)
@@ -48,12 +49,15 @@ static size_t count_outputs(const inlay_model *model, const char *signature) {
 }
 
 static bool run_session(inlay_session *session, size_t output_count, const input_settings *in,
-                        output_settings *out) {
+                        output_settings *out, execution_settings *how) {
   feed inputs;
   results all;
   if (!feed_load(&inputs, session, in)) return false;
   if (out->ranking.labels_path && !read_labels(&out->ranking, session)) return false;
-  if (!results_compute(&all, &inputs)) return false;
+  size_t kept = out->dump_path ? (size_t)inlay_session_output_count(session) : output_count;
+  bool ran = control_runs(how, inlay_session_execution(session)) && record_runs(how) &&
+             results_compute(&all, &inputs, kept);
+  if (!finish_runs(how, ran)) return false;
   if (out->dump_path && !results_dump(&all, output_count, out->dump_path)) return false;
   if (out->dequantize) results_dequantize(&all);
   if (out->path && !save_results(out->path, &all)) return false;
@@ -71,23 +75,26 @@ static bool run_session(inlay_session *session, size_t output_count, const input
 static int run_main(char **arguments) {
   input_settings in = {0};
   output_settings out = {0};
+  execution_settings how = EXECUTION_SETTINGS_INIT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  const option_group groups[] = {{input_options, &in},
-                                 {output_options, &out},
-                                 {plan_options, &options},
-                                 {running_options, &options},
-                                 {0}};
+  const option_group groups[] = {{input_options, &in},        {output_options, &out},
+                                 {plan_options, &options},    {execution_options, &how},
+                                 {running_options, &options}, {0}};
   int status;
   const char *path = parse_arguments(&run_command, groups, arguments, &status);
   if (!path) return status;
   if (out.ranking.labels_path && !out.ranking.top) out.ranking.top = DEFAULT_TOP;
   if (out.json + out.csv + (out.ranking.top > 0) > 1)
     return usage_error(&run_command, "choose one of --json, --csv, and --labels or --top");
+  if (!check_execution_settings(&run_command, &how)) return EXIT_USAGE;
 
-  options.all_tensors = out.dump_path != NULL;
+  options.all_tensors = out.dump_path || how.ranges_path;
+  options.threads = how.threads;
+  options.execution = &how.options;
   loaded_model loaded;
   if (!load_model(&loaded, path, NULL, &options)) return EXIT_FAILURE;
-  bool ok = run_session(loaded.session, count_outputs(loaded.model, options.signature), &in, &out);
+  bool ok =
+      run_session(loaded.session, count_outputs(loaded.model, options.signature), &in, &out, &how);
   unload_model(&loaded);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -42,8 +42,9 @@ void print_findings_text(const findings *found) {
   const latency *times = &found->latency;
   double rate = gflops(plan->multiply_adds, times->median);
   printf("%s\n", printable(found->path));
-  printf("  cpu        %s, %s, %d thread%s\n", printable(cpu_name()), inlay_isa_name(plan->isa),
-         found->threads, plural((size_t)found->threads));
+  printf("  cpu        %s, %s, %d thread%s, %s executor\n", printable(cpu_name()),
+         inlay_isa_name(plan->isa), found->threads, plural((size_t)found->threads),
+         inlay_executor_name(found->executor));
   printf("  inputs     %s, %zu sample%s\n", found->inputs, found->sample_count,
          plural(found->sample_count));
   printf("  load       %s\n", seconds_text(found->load_seconds));
@@ -81,6 +82,7 @@ void print_findings_json(const findings *found) {
   json_object_set_new(json, "cpu", json_text(cpu_name()));
   json_object_set_new(json, "isa", json_text(inlay_isa_name(plan->isa)));
   json_object_set_new(json, "threads", json_integer(found->threads));
+  json_object_set_new(json, "executor", json_text(inlay_executor_name(found->executor)));
   json_object_set_new(json, "input_values", json_text(found->inputs));
   json_object_set_new(json, "sample_count", json_count(found->sample_count));
   json_object_set_new(json, "run_count", json_count(times->runs));

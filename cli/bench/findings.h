@@ -2,6 +2,8 @@
 #ifndef CLI_BENCH_FINDINGS_H
 #define CLI_BENCH_FINDINGS_H
 
+#include <inlay/execution.h>
+
 #include "bench/measure.h"
 #include "model.h"
 
@@ -9,6 +11,7 @@ typedef struct findings {
   const char *path;
   loaded_model loaded;
   int threads;
+  inlay_executor executor;
   const char *inputs; /* "given", "random" or "zeros" */
   size_t sample_count;
   double load_seconds;

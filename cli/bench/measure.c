@@ -95,3 +95,10 @@ bool measure_steps(const feed *inputs, bench_budget budget, double **seconds) {
   *seconds = totals;
   return true;
 }
+
+bool run_each_sample(const feed *inputs) {
+  double seconds;
+  for (size_t sample = 0; sample < inputs->sample_count; sample++)
+    if (!time_run(inputs, sample, &seconds)) return false;
+  return true;
+}

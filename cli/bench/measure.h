@@ -25,4 +25,6 @@ bool measure_latency(const feed *inputs, bench_budget budget, latency *result);
 /* Sets `*seconds` to an array with each step's mean time. */
 bool measure_steps(const feed *inputs, bench_budget budget, double **seconds);
 
+bool run_each_sample(const feed *inputs);
+
 #endif

@@ -91,8 +91,7 @@ static bool keep_sample(results *all, size_t sample) {
   return true;
 }
 
-bool results_compute(results *all, const feed *inputs) {
-  size_t count = (size_t)inlay_session_output_count(inputs->session);
+bool results_compute(results *all, const feed *inputs, size_t count) {
   *all = (results){inputs->session, allocate(count, sizeof(named_array)), count,
                    inputs->sample_count, inputs->is_series};
   name_outputs(all, 0);

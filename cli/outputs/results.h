@@ -12,8 +12,8 @@ typedef struct results {
   bool is_series; /* Each array's first axis is the sample. */
 } results;
 
-/* Runs every sample, in order. */
-bool results_compute(results *all, const feed *inputs);
+/* Runs every sample, in order, and keeps the first `count` outputs. */
+bool results_compute(results *all, const feed *inputs, size_t count);
 
 /* Makes each quantized output float32. */
 void results_dequantize(results *all);

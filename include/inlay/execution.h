@@ -12,6 +12,7 @@
 #define INLAY_EXECUTION_H
 
 #include <inlay/inspect.h>
+#include <math.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -117,6 +118,7 @@ typedef struct inlay_event {
   /* The step's place in its phase's plan, as for inlay_session_step(). -1 if it is no step, or lies
    * past the end of a partial plan. */
   int step_index;
+  int step_threads; /* The most that the step is split across. */
   /* At the end of a step that went well, the results that it completed, with no names or scales. At
    * the end of a session's run that went well, its inputs and then its outputs. */
   const inlay_tensor *const *tensors;
@@ -134,6 +136,35 @@ INLAY_API inlay_status inlay_execution_add_observer(inlay_execution *execution,
                                                     inlay_error *error);
 INLAY_API void inlay_execution_remove_observer(inlay_execution *execution, inlay_observer *observer,
                                                void *context);
+
+/* An observer that records a trace, in the JSON format that Perfetto and Chrome's viewer read. */
+typedef struct inlay_timeline inlay_timeline;
+
+/* Later spans are left out, which keeps a trace to about 100 MB. */
+#define INLAY_MAX_TIMELINE_SPANS 400000
+
+/* Records until it is released with inlay_timeline_free(), which must come before the execution's
+ * owner is. On failure returns NULL. */
+INLAY_API inlay_timeline *inlay_timeline_create(inlay_execution *execution, inlay_error *error);
+INLAY_API void inlay_timeline_free(inlay_timeline *timeline);
+
+/* Writes all that has been recorded. On failure what was at `path` is untouched. */
+INLAY_API inlay_status inlay_timeline_save(const inlay_timeline *timeline, const char *path,
+                                           inlay_error *error);
+
+/* How many spans have been left out. */
+INLAY_API uint64_t inlay_timeline_dropped(const inlay_timeline *timeline);
+
+typedef struct inlay_extremes {
+  double min, max; /* Of the elements that are not NaN. With none, `min` is above `max`. */
+  uint64_t nan_count;
+} inlay_extremes;
+
+#define INLAY_EXTREMES_INIT {INFINITY, -INFINITY, 0}
+
+/* For observers: takes a tensor's elements into `extremes`, as real numbers if it has scales. False
+ * if it has no data, or is of a type with no order, such as strings. */
+INLAY_API bool inlay_extremes_add(inlay_extremes *extremes, const inlay_tensor *tensor);
 
 /* ---- Ranks ----------------------------------------------------------------------------------- */
 

@@ -3,7 +3,9 @@
 #include "session/model.h"
 #include "session/run.h"
 
+/* A tile takes this long, or less where the grain is finer than usual. */
 #define TILE_SECONDS 100e-6
+enum { TILE_GRAINS = 25 };
 
 /* In grains: what threads must save in a run to be worth waking, and in a block to use a queue. */
 enum { LEAST_RUN_SAVING = 6, LEAST_BLOCK_SAVING = 2 };
@@ -73,11 +75,12 @@ static bool admit(inlay_execution *execution, inlay_instance *instance) {
   const inlay_plan *plan = instance->plan;
   if (plan->links && !make_schedule(instance)) return false;
   instance->threads = execution->threads > 1 ? choose_threads(execution, instance) : 1;
+  double tile_seconds = fmin(TILE_SECONDS, TILE_GRAINS * execution->grain);
   for (int i = 0; i < plan->info.step_count; i++) {
     const inlay_step *step = &plan->steps[i];
     inlay_ready_step *ready = &instance->steps[i];
     double items = (double)step->items;
-    ready->tile = (int32_t)fmax(1, fmin(items, items * TILE_SECONDS / step->seconds));
+    ready->tile = (int32_t)fmax(1, fmin(items, items * tile_seconds / step->seconds));
     ready->threads = (uint8_t)(instance->threads > 1 ? threads_for(execution, step) : 1);
     ready->needs_care = ready->tile < ready->items || ready->threads > 1 ||
                         (plan->links && plan->links[i].block_end > i + 1);

@@ -75,6 +75,7 @@ inlay_event inlay_step_event(const inlay_run *run, int step, int thread) {
       event_of(run->execution, INLAY_SPAN_STEP, (inlay_origin){info->subgraph, info->op});
   event.thread = thread;
   event.step = info;
+  event.step_threads = run->instance->steps[step].threads;
   event.step_index = run->instance->is_later_segment ? -1 : step;
   return event;
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/harness.h"
@@ -101,6 +102,23 @@ static void bind_guarded(inlay_session *session, const subgraph *g, guard_side s
   }
 }
 
+static double latest_first(void *context, const inlay_event *step) {
+  (void)context;
+  return step->step_index;
+}
+
+static void expect_any_order(const inlay_model *model, inlay_isa isa, const subgraph *g,
+                             void **first, const char *why) {
+  const char *threads = getenv("INLAY_TEST_THREADS");
+  inlay_session *session =
+      start_split(model, isa, INLAY_EXECUTOR_PARALLEL, threads ? (int)strtol(threads, NULL, 10) : 3,
+                  threads ? NULL : &serial_pool);
+  inlay_execution_set_ranks(inlay_session_execution(session), INLAY_RANK_AS_GIVEN, latest_first,
+                            NULL);
+  feed_samples(session, g);
+  expect_same_bits(session, g, first, why, "reordered output");
+}
+
 inlay_plan_info check_graph(const subgraph *g, tolerance allowed, const char *why, ...) {
   char reason[200];
   va_list arguments;
@@ -127,6 +145,7 @@ inlay_plan_info check_graph(const subgraph *g, tolerance allowed, const char *wh
       bind_guarded(session, g, side);
       expect_same_bits(session, g, first, reason, "bound output");
     }
+    if (!next_isa(isa)) expect_any_order(model, isa, g, first, reason);
   }
   clean_up_to(mark);
   return plan;

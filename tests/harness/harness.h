@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <inlay/inspect.h>
+#include <inlay/execution.h>
 
 #include "support/ops.h"
 
@@ -81,6 +81,13 @@ inlay_session *start_session(const inlay_model *model, const inlay_session_optio
 inlay_session *start_on(const inlay_model *model, inlay_isa isa);
 void run(inlay_session *session);
 
+/* With so fine a grain that every step is split and tiled as far as it can be. */
+inlay_session *start_split(const inlay_model *model, inlay_isa isa, inlay_executor executor,
+                           int threads, const inlay_thread_pool *pool);
+
+/* A pool with no threads: it runs its tasks in turn, the last first. */
+extern const inlay_thread_pool serial_pool;
+
 void *input_data(const inlay_session *session, int index);
 void *output_data(const inlay_session *session, int index);
 void feed_samples(const inlay_session *session, const subgraph *g);
@@ -109,6 +116,8 @@ void expect_zero_inputs(const inlay_session *session);
 
 /* On each instruction set: the outputs are right; a run allocates nothing and leaves the inputs
  * alone; and a second run, and runs on guarded buffers of the host's, give the same bits.
+ * On the last, so does a run that takes the steps and their items in another order, or with
+ * INLAY_TEST_THREADS set, one on that many threads.
  * Returns the plan's figures on the last instruction set. */
 __attribute__((format(printf, 3, 4))) inlay_plan_info check_graph(const subgraph *g,
                                                                   tolerance allowed,

@@ -44,6 +44,23 @@ inlay_session *start_on(const inlay_model *model, inlay_isa isa) {
   return start_session(model, &options);
 }
 
+inlay_session *start_split(const inlay_model *model, inlay_isa isa, inlay_executor executor,
+                           int threads, const inlay_thread_pool *pool) {
+  inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
+  options.isa = isa;
+  options.threads = threads;
+  options.execution =
+      &(inlay_execution_options){sizeof(inlay_execution_options), executor, pool, 1e-12};
+  return start_session(model, &options);
+}
+
+static void serial_for(void *context, int count, void (*task)(void *, int), void *argument) {
+  (void)context;
+  while (count--) task(argument, count);
+}
+
+const inlay_thread_pool serial_pool = {serial_for, NULL};
+
 void run(inlay_session *session) {
   inlay_error error;
   EXPECT(inlay_session_run(session, &error) == INLAY_OK, "%s", error.message);
