@@ -100,11 +100,13 @@ typedef struct inlay_train_options {
   double decay_factor, final_factor;
   int64_t warmup_steps; /* Step s of these, counted from 1, has s / warmup_steps of the rate. */
 
-  /* The weights are the finite float32 constants that have an axis, or a SavedModel's trainable
-   * variables, on which the loss depends. One that several ops read is one weight, and one
-   * whose name starts with "frozen/" is none. Each of the following narrows them. Gradients pass
-   * through a frozen op, but nothing is computed or kept for those ahead of the first weight that
-   * is trained. */
+  /* The weights are the float32 constants with an axis on which the loss depends, or a SavedModel's
+   * trainable variables; docs/training.md lists the exceptions. One that several ops read is one
+   * weight. Quantized layers are frozen. So are float16 ones, unless the model has no others or
+   * trainable_tensors or last_layers chooses them; they are then trained and exported as float32.
+   * Each of the following narrows the weights. Gradients pass through a frozen op, but nothing is
+   * computed or kept for those ahead of the first weight that is trained. */
+
   /* Freezes the weights that have such a name, and those of the ops whose kind (such as "CONV_2D")
    * or output has. A name's parts lie between '/', ';' and ':'. A pattern must match a run of whole
    * parts, and '*' matches any text: "dense_1" matches "net/dense_1/MatMul", but not "dense_10".

@@ -45,10 +45,16 @@ static bool list_weights(const inlay_trainer *t, inlay_pool *pool, new_weights *
   const inlay_recipe *r = &t->recipe;
   const inlay_function *declared = r->model->program.functions;
   bool ok = true;
-  for (const inlay_weight *w = t->weights; ok && w < t->weights + t->info.weight_count; w++)
-    if (w->tensor < declared[w->subgraph].info.tensor_count)
-      ok = INLAY_PUSH(pool, *list,
-                      ((inlay_new_weight){w->subgraph, w->tensor, .data = w->value->data}));
+  for (int i = 0; ok && i < r->weights.count; i++) {
+    const inlay_trained *w = &r->weights.items[i];
+    inlay_new_weight weight = {
+        w->source.function,    w->source.index, t->weights[i].value->data, w->assignment, 1,
+        w->tensor->form.shape, w->tensor->name};
+    /* Variables may start from one constant, so each is given a new one. */
+    if (w->key.function == INLAY_VARIABLE_KEY) weight.tensor = -1;
+    if (weight.tensor < declared[weight.function].info.tensor_count)
+      ok = INLAY_PUSH(pool, *list, weight);
+  }
   /* Frozen ones too, or their ops would go on reading a tensor that has now been trained. */
   int entry = r->entry.function;
   for (int i = declared[entry].info.tensor_count;

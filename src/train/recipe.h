@@ -4,12 +4,16 @@
 #define INLAY_TRAIN_RECIPE_H
 
 #include <inlay/train.h>
+#include <string.h>
 
 #include "session/model.h"
 
 typedef struct inlay_trained {
-  inlay_origin tensor; /* In the recipe's program. */
-  size_t offset;       /* Among the parameters. */
+  inlay_tensor *tensor; /* The recipe's own, with the first value. */
+  inlay_origin source;  /* The tensor of the recipe's program that has that value. */
+  inlay_origin key;     /* Of its state. */
+  int assignment;       /* For a resource variable: the op that gives it `source`. */
+  size_t offset;        /* Among the parameters. */
 } inlay_trained;
 
 typedef struct inlay_recipe {
@@ -49,8 +53,12 @@ inlay_status inlay_restore_weights(inlay_recipe *recipe, inlay_error *error);
 inlay_status inlay_settle_weights(inlay_recipe *recipe, const bool *idle, inlay_error *error);
 
 static inline inlay_tensor *inlay_trained_tensor(const inlay_recipe *recipe, int index) {
-  inlay_origin tensor = recipe->weights.items[index].tensor;
-  return &recipe->program.functions[tensor.function].tensors[tensor.index];
+  return recipe->weights.items[index].tensor;
+}
+
+/* One that is traced in another's place has no name. */
+static inline bool inlay_is_op(const inlay_op_info *op, const char *name) {
+  return op->name && !op->unsupported && strcmp(op->name, name) == 0;
 }
 
 /* What tracing the program makes of a weight. */

@@ -41,7 +41,7 @@ static bool is_fresh_vector(const inlay_tensor *tensor) {
 
 static bool lacks_bias(const inlay_function *f, const inlay_op_info *op) {
   const inlay_tensor *filter = float_constant(f, op, FILTER_INPUT);
-  return strcmp(op->name, "FULLY_CONNECTED") == 0 && filter && filter->form.shape.rank == 2 &&
+  return inlay_is_op(op, "FULLY_CONNECTED") && filter && filter->form.shape.rank == 2 &&
          inlay_shape_count(&filter->form.shape) &&
          (op->input_count <= BIAS_INPUT || op->inputs[BIAS_INPUT] < 0);
 }
@@ -100,9 +100,7 @@ static bool make_tensor(workshop *w, const inlay_op_info *op, repair r) {
 static bool make_repairs(workshop *w) {
   inlay_function *f = w->function;
   inlay_tensor *tensors = INLAY_NEW(w->pool, inlay_tensor, f->info.tensor_count + w->added);
-  f->instructions =
-      inlay_pool_copy(w->pool, f->instructions, f->info.op_count * sizeof *f->instructions);
-  if (!tensors || !f->instructions) return false;
+  if (!tensors) return false;
   f->tensors = memcpy(tensors, f->tensors, f->info.tensor_count * sizeof *tensors);
   f->info.tensor_count += w->added;
   for (int i = 0; i < w->repairs.count; i++) {

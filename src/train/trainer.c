@@ -124,7 +124,7 @@ static bool describe_weights(inlay_trainer *t) {
     tensors[1] =
         plain_tensor(source->name, source->form, inlay_trainer_gradients(t) + weight->offset);
     t->weights[i] =
-        (inlay_weight){weight->tensor.function, weight->tensor.index, &tensors[0], &tensors[1]};
+        (inlay_weight){weight->source.function, weight->source.index, &tensors[0], &tensors[1]};
   }
   const inlay_plan *plan = t->training.plan;
   t->info = (inlay_trainer_info){.batch_size = r->options.batch_size,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/training.h"
+#include "support/control.h"
 
 typedef tensor *architecture(subgraph *g, int batch);
 
@@ -55,6 +56,28 @@ static tensor *averages_everything(subgraph *g, int batch) {
 static tensor *embeds(subgraph *g, int batch) {
   tensor *indices = input_of(g, INLAY_INT32, SHAPE(batch, 3), NULL);
   return reshape(gather(add_weights(g, SHAPE(10, 2), 1), indices, 0, 0), SHAPE(batch, 6));
+}
+
+static tensors has_turns_left(tensors in, const void *context) {
+  (void)context;
+  return kept(TENSORS(with_scalar(OP_LESS, in.at[0], 3)));
+}
+
+/* The turn, the state, every state so far, the sequence, and the weights. */
+static tensors take_turn(tensors in, const void *context) {
+  (void)context;
+  tensor *x = binary(OP_ADD, in.at[1], gather(in.at[3], in.at[0], 0, 0));
+  tensor *state = unary(OP_TANH, fully_connected(x, in.at[4], NULL, false));
+  return kept(TENSORS(with_scalar(OP_ADD, in.at[0], 1), state,
+                      set_row(in.at[2], expand_dims(state, 0), in.at[0]), in.at[3], in.at[4]));
+}
+
+static tensor *recurs(subgraph *g, int batch) {
+  tensor *x = transpose(floats(g, SHAPE(batch, 3, 4)), SHAPE(1, 0, 2));
+  tensors first = TENSORS(
+      add_scalar(g, INLAY_INT32, 0), add_constant(g, INLAY_FLOAT32, SHAPE(batch, 4), NULL),
+      add_constant(g, INLAY_FLOAT32, SHAPE(3, batch, 4), NULL), x, add_weights(g, SHAPE(4, 4), 1));
+  return transpose(loop(has_turns_left, take_turn, first, NULL).at[2], SHAPE(1, 0, 2));
 }
 
 static void copy_examples(inlay_tensor *to, const inlay_tensor *from, size_t first, size_t count) {
@@ -114,6 +137,7 @@ TEST(a_batch_is_the_sum_of_its_parts) {
                {"token", joins_a_token, false},
                {"stacked inputs", stacks_two_inputs, false},
                {"mean of all", averages_everything, true},
+               {"loop", recurs, false},
                {"embedding", embeds, false}};
   for (int i = 0; i < COUNT(cases); i++) {
     compare_with_parts(cases[i].build, 1, 3, cases[i].why);
@@ -143,6 +167,12 @@ TEST(layers_take_the_whole_batch_at_once) {
     SUCCEEDS(inlay_trainer_validate(trainer, 16, &error));
     assert_in_range(products, 1, 2);
   }
+}
+
+TEST(a_loops_first_state_is_no_weight) {
+  inlay_model *model = open_graph(add_output(recurs(new_graph(), 2), NULL)->graph, NULL);
+  assert_int_equal(inlay_trainer_describe(start_trainer(model, NULL, NULL))->parameter_count,
+                   4 * 4);
 }
 
 TEST(a_free_axis_may_still_meet_a_baked_shape) {
@@ -195,7 +225,7 @@ TEST(what_lies_past_a_short_batch_does_no_harm) {
   assert_true(has_parameters(stale, inlay_trainer_parameters(clean)));
 }
 
-TEST_MAIN(CASE(a_batch_is_the_sum_of_its_parts), CASE(layers_take_the_whole_batch_at_once),
-          CASE(a_free_axis_may_still_meet_a_baked_shape),
+TEST_MAIN(CASE(a_loops_first_state_is_no_weight), CASE(a_batch_is_the_sum_of_its_parts),
+          CASE(layers_take_the_whole_batch_at_once), CASE(a_free_axis_may_still_meet_a_baked_shape),
           CASE(other_axes_can_be_resized_and_other_inputs_serve_the_whole_batch),
           CASE(what_lies_past_a_short_batch_does_no_harm))

@@ -121,7 +121,10 @@ TEST(a_float_head_trains_on_a_narrow_backbone) {
   add_op(OP_DEQUANTIZE, TENSORS(features), TENSORS(x));
   tensor *halves = randomize(add_constant(g, INLAY_FLOAT16, SHAPE(4, 4), NULL), -1, 1);
   x = fully_connected(x, unary(OP_DEQUANTIZE, halves), NULL, false);
-  add_output(fully_connected(x, named_weights(g, "head", SHAPE(2, 4)), NULL, false), NULL);
+  tensor *hybrid = add_tensor(g, INLAY_FLOAT32, SHAPE(1, 4));
+  add_op(OP_FULLY_CONNECTED, TENSORS(x, filter, named_weights(g, "bias", SHAPE(4))),
+         TENSORS(hybrid));
+  add_output(fully_connected(hybrid, named_weights(g, "head", SHAPE(2, 4)), NULL, false), NULL);
   inlay_train_options options = INLAY_TRAIN_OPTIONS_INIT;
   options.batch_size = 3;
   options.learning_rate = 0.05;

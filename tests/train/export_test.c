@@ -59,4 +59,36 @@ TEST(with_restored_weights_whether_trained_or_frozen) {
   expect_export_agrees(g, options, 6, "t.tflite");
 }
 
-TEST_MAIN(CASE(as_tflite_and_circle), CASE(with_restored_weights_whether_trained_or_frozen))
+static tensor *halves(subgraph *g, ints shape) {
+  return unary(OP_DEQUANTIZE, randomize(add_constant(g, INLAY_FLOAT16, shape, NULL), -1, 1));
+}
+
+TEST(float16_layers_become_float32) {
+  subgraph *g = new_graph();
+  tensor *x = floats(g, SHAPE(1, 4));
+  for (int i = 0; i < 3; i++)
+    x = fully_connected(x, halves(g, SHAPE(4, 4)), halves(g, SHAPE(4)), false);
+  add_output(x, NULL);
+  inlay_train_options options = defaults;
+  expect_export_agrees(g, options, 6, "all.tflite");
+  options.last_layers = 1;
+  assert_int_equal(inlay_trainer_weight_count(start_trainer(
+                       expect_export_agrees(g, options, 2, "head.tflite"), NULL, NULL)),
+                   2);
+}
+
+TEST(variables_that_are_only_read_are_weights) {
+  subgraph *g = new_graph();
+  tensor *kernel = add_variable(g, "kernel", SHAPE(2, 2), VALUES(1, 2, 3, 4));
+  tensor *bias = add_variable(g, "bias", SHAPE(2), VALUES(0, 0)), *x = floats(g, SHAPE(1, 2));
+  set_axis_free(x, 0);
+  tensor *calls = add_variable(g, "calls", SHAPE(2), VALUES(0, 0));
+  x = fully_connected(binary(OP_ADD, x, read_variable(calls)), read_variable(kernel),
+                      read_variable(bias), false);
+  assign_variable(calls, with_scalar(OP_ADD, read_variable(calls), 1));
+  add_output(binary(OP_MUL, x, read_variable(bias)), NULL);
+  expect_export_agrees(g, defaults, 2, "t.tflite");
+}
+
+TEST_MAIN(CASE(float16_layers_become_float32), CASE(variables_that_are_only_read_are_weights),
+          CASE(as_tflite_and_circle), CASE(with_restored_weights_whether_trained_or_frozen))
