@@ -51,6 +51,8 @@ static inlay_status read_request(inlay_unit *unit, const inlay_compile_options *
     return inlay_fail(error, INLAY_BAD_ARGUMENT,
                       "a list in the options has a negative count, or a count but no items");
   INLAY_TRY(choose_variants(unit, error));
+  INLAY_TRY(
+      inlay_model_select(&unit->model, options->tags, options->feeds, options->fetches, error));
   return inlay_model_entry(unit->model, options->signature, &unit->entry, error);
 }
 
@@ -112,7 +114,7 @@ inlay_status inlay_model_compile(const inlay_model *model, const inlay_compile_o
     if (unit.recipe)
       inlay_plan_free(unit.variants[i].training.plan);
     else if (unit.variants[i].plan)
-      inlay_model_release_plan(model, unit.variants[i].plan);
+      inlay_model_release_plan(unit.model, unit.variants[i].plan);
   }
   inlay_pool_free(&unit.pool);
   if (status != INLAY_OK && error) *error = failure;

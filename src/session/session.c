@@ -94,6 +94,7 @@ static inlay_status new_session(const inlay_model *model, const inlay_session_op
   if (!model) return inlay_session_refuse(NULL, error, "the model is NULL"), INLAY_BAD_ARGUMENT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
   INLAY_TRY(inlay_read_options(&options, sizeof options, given, error));
+  INLAY_TRY(inlay_model_select(&model, options.tags, options.feeds, options.fetches, error));
   inlay_pool pool = {.allocator = model->pool.allocator};
   inlay_session *session = *made = INLAY_NEW(&pool, inlay_session, 1);
   if (!session) return inlay_fail_memory(error), INLAY_NO_MEMORY;
