@@ -55,6 +55,7 @@ static inlay_status apply_shape(conversion *c, const inlay_named_shape *given, i
                       given->rank);
   input->form.shape.rank = given->rank;
   input->free_axes = 0;
+  input->free_rank = false;
   for (int axis = 0; axis < given->rank; axis++) {
     bool stays_free = given->shape[axis] == -1;
     input->form.shape.dim[axis] = stays_free ? 1 : given->shape[axis];
@@ -226,6 +227,11 @@ static inlay_status read_request(conversion *c, const inlay_convert_options *opt
   INLAY_TRY(list_ports(c, error));
   for (int i = 0; i < options->shape_count; i++)
     INLAY_TRY(apply_shape(c, &options->shapes[i], error));
+  for (const inlay_tensor *input = c->inputs; input < c->inputs + c->input_count; input++)
+    if (input->free_rank)
+      return inlay_fail(error, INLAY_BAD_SHAPE,
+                        "input '%.200s' was exported with no shape; give it one with --shape",
+                        input->name);
   return INLAY_OK;
 }
 

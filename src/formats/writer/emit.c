@@ -59,15 +59,29 @@ static void emit_node(emitter *e, inlay_node *node) {
   for (int i = 0; i < node->output_count; i++) node->outputs[i]->note = site.out[i];
 }
 
+static bool is_read(const inlay_node *node) {
+  for (int i = 0; i < node->output_count; i++)
+    if (node->outputs[i]->uses) return true;
+  return false;
+}
+
+/* Pruning keeps assertions, which the format cannot hold. */
+static void release_unread(const inlay_graph *graph) {
+  for (const inlay_node *node = graph->last; node; node = node->previous)
+    for (int i = 0; !is_read(node) && i < node->input_count; i++)
+      if (node->inputs[i]) node->inputs[i]->uses--;
+}
+
 draft_tensor **inlay_emit_graph(emitter *e, inlay_graph *graph, draft_tensor *const *arguments) {
   inlay_builder *b = e->d->b;
   inlay_graph *outer = b->graph;
   b->graph = graph;
   inlay_graph_prune(graph);
   inlay_apply_rules(b, inlay_epilogue_rules);
-  if (inlay_ok(b)) inlay_graph_prune(graph);
+  if (inlay_ok(b)) inlay_graph_prune(graph), release_unread(graph);
   for (int i = 0; i < graph->inputs.count; i++) graph->inputs.items[i]->note = arguments[i];
-  for (inlay_node *node = graph->first; node && inlay_ok(b); node = node->next) emit_node(e, node);
+  for (inlay_node *node = graph->first; node && inlay_ok(b); node = node->next)
+    if (is_read(node)) emit_node(e, node);
   draft_tensor **results = inlay_scratch(b, graph->outputs.count + (size_t)1, sizeof(void *));
   for (int i = 0; results && i < graph->outputs.count; i++)
     results[i] = tensor_of(e, graph->outputs.items[i]);

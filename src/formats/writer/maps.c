@@ -123,7 +123,8 @@ static draft_tensor *compose(draft *d, const map_step *step, draft_tensor *const
     case FN_CAST: return inlay_draft_cast(d, x, step->type);
     case FN_CLAMP: return inlay_emit_clamp(d, x, (inlay_range){step->alpha, step->beta});
     case FN_SELECT: return inlay_emit_select(d, x, in[1], in[2]);
-    case FN_ERF: return error_function(d, x, false);
+    case FN_ERF:
+    case FN_ERFC: return error_function(d, x, step->function == FN_ERFC);
     case FN_PRELU: return leaky(d, x, in[1]);
     case FN_ATAN2: return angle(d, x, in[1]);
     case FN_GELU:
