@@ -249,6 +249,8 @@ TEST(matmuls) {
       check_gradients(matmul, &p, "row %zu, transposed %d", i, p.turned);
   check_gradients(matmul, &(product){S(90, 330), S(330, 300), 2}, "several strips");
   for (int turned = 0; turned < 2; turned++) check_gradients(shared_layer, &turned, "shared");
+  check_gradients(matmul, &(product){S(16, 130), S(130, 33), 2},
+                  "x is packed, and not the weights");
   check_gradients(attention, NULL, "attention");
 }
 

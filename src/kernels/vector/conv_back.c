@@ -12,6 +12,7 @@ KERNEL_INLINE void conv_back_panel(const conv_back_params *p, void *const *buffe
   const float *weights = (const float *)buffers[1] + group * outputs * filter + channel;
   sums_product s = sums_plain(p->outputs, sums_loop_of(outputs, 1, filter));
   s.columns = columns;
+  s.is_cold = 1;
   s.c_row = stride * p->channels;
   s.low = p->low;
   s.high = p->high;

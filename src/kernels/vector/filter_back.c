@@ -33,6 +33,7 @@ KERNEL_INLINE void filter_back_patch(const filter_back_params *p, const float *d
       const ptrdiff_t to = p->transposed ? tap * outputs + first : first * filter + tap;
       s.addend = strip.addend ? strip.addend + to : NULL;
       s.c = strip.filter + to;
+      s.is_cold = strip.addend != strip.filter;
       if (p->transposed) {
         s.a = pixels, s.b = slopes;
         s.rows = joined * inputs, s.columns = strip.count, s.c_row = outputs;

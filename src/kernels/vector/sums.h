@@ -23,12 +23,13 @@ typedef struct {
   ptrdiff_t rows, columns, a_row, c_row;
   sums_loop outer, middle, inner;
   float low, high;
+  int is_cold; /* The result is not likely to be in the cache. */
 } sums_product;
 
 /* One with only the inner loop, and nothing else set. */
 KERNEL_INLINE sums_product sums_plain(ptrdiff_t a_row, sums_loop inner) {
-  const sums_product s = {NULL,  NULL, NULL,      NULL,      NULL,  0, 0,
-                          a_row, 0,    {1, 0, 0}, {1, 0, 0}, inner, 0, 0};
+  const sums_product s = {NULL, NULL,      NULL,      NULL,  NULL, 0, 0, a_row,
+                          0,    {1, 0, 0}, {1, 0, 0}, inner, 0,    0, 0};
   return s;
 }
 
@@ -44,6 +45,11 @@ KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_produ
   vf sums[8][TILE_VECTORS];
   UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
       vf_zero();
+  if (s->is_cold) {
+    const float *ahead = s->gate ? s->gate : s->c;
+    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j += 16 / LANES)
+        PREFETCH(ahead, ((row + i) * c_row + column[j]) * sizeof(float));
+  }
   for (ptrdiff_t y = 0; y < s->outer.count; y++) {
     for (ptrdiff_t x = 0; x < s->middle.count; x++) {
       const float *a = s->a + row * a_row + y * s->outer.a_step + x * s->middle.a_step;

@@ -25,6 +25,15 @@ KERNEL_INLINE tile_corner tile_corner_of(const winograd_params *p, ptrdiff_t til
   return at;
 }
 
+/* `images` may be NULL. */
+KERNEL_INLINE void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t width,
+                                 ptrdiff_t channels, tile_corner at) {
+  const ptrdiff_t pixel = channels * (ptrdiff_t)sizeof(float), line = width * pixel;
+  const ptrdiff_t corner = (at.image * height + at.y) * line + at.x * pixel;
+  for (ptrdiff_t i = 0; images && i < 4 * pixel; i += 64)
+    UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
+}
+
 KERNEL_INLINE void transform_tile(int whole, const winograd_params *p, const float *images,
                                   tile_corner at, ptrdiff_t channel, float *planes,
                                   ptrdiff_t plane) {

@@ -51,6 +51,15 @@ KERNEL_OUTLINE void winograd_finish(const winograd_params *params, void *const *
   }
 }
 
+/* The transforms would wait for memory, so the products fetch a tile's share for them meanwhile. */
+KERNEL_INLINE void winograd_prefetch(const winograd_params *p, void *const *buffers,
+                                     ptrdiff_t tile) {
+  prefetch_tile(buffers[0], p->height, p->width, p->inputs,
+                tile_corner_of(p, tile + WINOGRAD_BLOCK));
+  for (int i = 3; i <= 5; i++)
+    prefetch_tile(buffers[i], p->out_height, p->out_width, p->outputs, tile_corner_of(p, tile));
+}
+
 KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers, void *scratch,
                                   ptrdiff_t begin, ptrdiff_t end) {
   const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, p->inputs);
@@ -66,6 +75,7 @@ KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers
         s.a = pixels + point * plane;
         s.b = (const float *)buffers[1] + point * winograd_plane(p->inputs, p->outputs) + output;
         s.c = results + point * winograd_plane(WINOGRAD_BLOCK, s.columns);
+        if (!output && point < s.rows) winograd_prefetch(p, buffers, first + point);
         sums_run_panels(s);
       }
       winograd_finish(p, buffers, first, s.rows, output, s.columns, results);

@@ -100,6 +100,11 @@ KERNEL_INLINE void winograd_filter_strips(const winograd_params *p, void *const 
       s.b = pixels + point * x_plane;
       s.c = sums + point * plane;
       s.addend = first > start ? s.c : NULL;
+      if (point < WINOGRAD_BLOCK) {
+        const tile_corner next = tile_corner_of(p, first + WINOGRAD_BLOCK + point);
+        prefetch_tile(buffers[0], p->height, p->width, p->inputs, next);
+        prefetch_tile(buffers[1], p->out_height, p->out_width, p->outputs, next);
+      }
       sums_run_panels(s);
     }
   }
