@@ -5,16 +5,19 @@
 #include "kernels/kernel.h"
 
 /* Buffers: from; to. Copies runs of `run` bytes, laid out on `rank` axes (at least one) with
- * strides in bytes, which may be zero or negative. An item is one line along the last axis. */
+ * strides in bytes, which may be zero or negative. A line along the last axis is cut into `parts`
+ * items: each is `part_runs` runs, or if that is 0 then COPY_PART bytes of one run. */
+enum { COPY_PART = 32 << 10 };
 typedef struct {
-  int32_t run, rank;
+  int32_t run, rank, parts, part_runs;
   int32_t from_start, to_start;
   int32_t size[KERNEL_MAX_RANK], from[KERNEL_MAX_RANK], to[KERNEL_MAX_RANK];
 } copy_params;
 DECLARE_KERNEL(copy);
 
-/* Buffers: from; to. Transposes matrices of 4-byte elements, an item each, laid out on `rank`
- * axes. Strides count elements. */
+/* Buffers: from; to. Transposes matrices of 4-byte elements, laid out on `rank` axes. Strides count
+ * elements. An item is a patch of a matrix, of this size at most. */
+enum { TRANSPOSE_ROWS = 1024, TRANSPOSE_COLUMNS = 32 };
 typedef struct {
   int32_t rows, columns, row_stride, column_stride;
   int32_t from_start, to_start;
@@ -22,8 +25,13 @@ typedef struct {
 } transpose_params;
 DECLARE_KERNEL(transpose);
 
+KERNEL_INLINE ptrdiff_t transpose_patches(const transpose_params *p) {
+  return (ptrdiff_t)((p->rows + TRANSPOSE_ROWS - 1) / TRANSPOSE_ROWS) *
+         ((p->columns + TRANSPOSE_COLUMNS - 1) / TRANSPOSE_COLUMNS);
+}
+
 /* Buffers: table as [batch][outer][rows][run bytes], indices as [batch][count], and NULL or each
- * batch's own number of rows as int32; output. An item is one [batch][outer]. */
+ * batch's own number of rows as int32; output. An item is a run of the output. */
 typedef struct {
   int32_t outer, rows, run, count, wide_indices;
 } gather_params;

@@ -23,7 +23,8 @@ typedef struct {
 
 /* The buffers are those of `recurrence` and the projection's bias, and then the same outputs. The
  * drive, the norm's offset and the bias are int32, and the peepholes and the norm's scale int16.
- * The matrices come from `pair_pack`. An item is a row of the batch. */
+ * The matrices come from `pair_pack`. An item is one step of a row of the batch, whose steps are a
+ * chain. */
 typedef struct {
   int32_t steps, batch, cells, outputs, gates;
   lstm_scaling scaling;

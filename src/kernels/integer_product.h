@@ -25,10 +25,11 @@ enum {
 enum { INTEGER_X, INTEGER_PACKED, INTEGER_TAPS, INTEGER_PIXELS, INTEGER_RANGES, INTEGER_RESULT };
 enum { INTEGER_MOST_ROWS = 8, INTEGER_SLACK = 256, INTEGER_ROW_VECTORS = 4 };
 
-/* An item is a band of output rows. Scratch holds the staged band and INTEGER_SLACK bytes more. */
+/* An item is one of the `band_items` of a band of output rows: a panel of a group, or for a
+ * depthwise kernel the whole. Scratch holds the staged band and INTEGER_SLACK bytes more. */
 typedef struct {
   window_axis y, x;
-  int32_t channels, band_rows, bands;
+  int32_t channels, band_rows, bands, band_items;
   int32_t phases, width; /* A staged line is `phases` runs of `width` pixels, `phases` apart. */
   int32_t flip, padding; /* A byte of the image is staged XORed with `flip`, as is its padding. */
   int32_t word_taps;     /* 4 for bytes, or 2 for int16. */

@@ -45,9 +45,10 @@ typedef struct {
   float low, high;
 } product_layout;
 
-/* Buffers: a, packed, residual or NULL, limit or NULL; c. An item of `matmul` is a block of rows of
- * one matrix, and an item of `matvec`, where there is one row, is a panel of one matrix. The limit
- * is an int32: `matmul` reads only that many rows, and makes the rest of `c` zeros. */
+/* Buffers: a, packed, residual or NULL, limit or NULL; c. An item of `matmul` is one panel of a
+ * block of rows of one matrix, and an item of `matvec`, where there is one row, is a panel of one
+ * matrix. The limit is an int32: `matmul` reads only that many rows, and makes the rest of `c`
+ * zeros. */
 typedef struct {
   product_layout product;
   int32_t rows, block_rows, blocks;
@@ -59,7 +60,7 @@ DECLARE_KERNEL(matvec);
 enum { MATVEC_VECTORS = 8 };
 
 /* For too few columns to fill a vector. Buffers: a, weights as [columns][depth], bias or NULL; c.
- * An item is a row. */
+ * An item is one result. */
 typedef struct {
   int32_t depth, columns;
   float low, high;

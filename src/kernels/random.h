@@ -10,14 +10,14 @@ typedef struct {
 } random_state;
 
 /* Buffers: logits as [rows][classes], a state; `draws` classes for each row, the next state.
- * There is one item. Scratch holds a double for each class. */
+ * An item is a row. Scratch holds a double for each class. */
 typedef struct {
   int32_t rows, classes, draws, wide_indices;
 } sample_params;
 DECLARE_KERNEL(sample);
 
 /* Buffers: a state; `count` floats, uniform in [0, 1) or standard normal, and the next state.
- * There is one item. */
+ * An item is four of the floats. */
 typedef struct {
   int32_t count, normal;
 } noise_params;

@@ -38,8 +38,8 @@ enum {
 };
 
 /* The weights and the projection are packed, unless the weights are `diagonal`: [gate][cell]. The
- * outputs are the sequence and the last cells. An item is RECURRENCE_ROWS rows of the batch, and
- * scratch holds recurrence_row_floats() for each. */
+ * outputs are the sequence and the last cells. An item is one step of RECURRENCE_ROWS rows of the
+ * batch, whose steps are a chain. Scratch holds recurrence_row_floats() for each row. */
 typedef struct {
   cell_settings cell;
   int32_t steps, batch, cells, outputs, diagonal;

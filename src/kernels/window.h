@@ -30,14 +30,19 @@ KERNEL_INLINE window_taps window_inside(const window_axis *axis, ptrdiff_t out) 
   return t;
 }
 
-/* Buffers: image, packed filter for each group, residual or NULL, NULL; output. An item is a band
- * of output rows. With `padded_width`, a band's input is first copied to scratch among zeros. */
+/* Buffers: image, packed filter for each group, residual or NULL, NULL; output. The output's rows
+ * are cut into bands, and an item is one row of a band for one panel of one group. With
+ * `padded_width`, a band's input is first copied to scratch among zeros. */
 typedef struct {
   product_layout product;
   window_axis y, x;
   int32_t channels, groups, band_rows, bands, padded_width;
 } conv_params;
 DECLARE_KERNEL(conv);
+
+KERNEL_INLINE ptrdiff_t conv_band_items(const conv_params *p) {
+  return (ptrdiff_t)p->groups * p->product.panels.panels * p->band_rows;
+}
 
 /* Buffers: image, filter as [y][x][channel], bias; output. An item is an output row.
  * `depthwise3` takes 3x3 taps, undilated in x, with an x stride of 1 or 2. Its scratch holds one

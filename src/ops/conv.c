@@ -72,7 +72,7 @@ static void conv_lower(inlay_planner *planner, const inlay_node *node) {
   pack_params pack = {.panels = g->panels, .transposed = true, .bias_stride = columns};
   inlay_plan_product(
       planner, node, inlay_pack_weights(planner, node, pack, p.groups),
-      (inlay_call){&inlay_kernel_conv, &p, inlay_dim(x, 0) * p.bands,
+      (inlay_call){&inlay_kernel_conv, &p, inlay_dim(x, 0) * p.bands * conv_band_items(&p),
                    .scratch_bytes = padded ? window_span(&p.y, p.band_rows) * line_bytes : 0,
                    .multiply_adds = (uint64_t)results * depth});
 }

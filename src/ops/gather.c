@@ -32,9 +32,12 @@ static void gather_lower(inlay_planner *planner, const inlay_node *node) {
              inlay_form_element_bytes(table),
       .count = inlay_shape_span(&indices->shape, attrs->batch_rank, indices->shape.rank),
       .wide_indices = indices->type == INLAY_INT64};
-  inlay_plan_node(planner, node,
-                  (inlay_call){&inlay_kernel_gather, &p,
-                               .items = inlay_shape_span(&table->shape, 0, attrs->axis)});
+  /* An empty result may have any number of runs. */
+  if (!inlay_count(node->outputs[0])) return;
+  int64_t runs = inlay_shape_span(&table->shape, 0, attrs->axis) * p.count;
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_gather, &p, runs, .effort = inlay_copy_effort(runs, p.run)});
 }
 
 static void gather_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {

@@ -137,6 +137,7 @@ static void lay_out_conv(lowering *l) {
   l->kernel = one_row ? &inlay_kernel_integer_matvec : &inlay_kernel_integer_conv;
   l->pack.panel_vectors = one_row ? INTEGER_ROW_VECTORS : l->target.word_tile_vectors;
   if (one_row) l->pack.tap_bytes = 1;
+  p->band_items = p->groups * inlay_divide_up(l->pack.vectors, l->pack.panel_vectors);
 
   int64_t bytes = inlay_count(filter) > LARGE_FILTER ? LARGE_BAND : SMALL_BAND;
   int64_t fewest = inlay_divide_up(FEWEST_PIXELS, p->x.out);
@@ -166,7 +167,7 @@ static void lay_out_depthwise(lowering *l) {
   l->pack.runs = common ? 3 : 1;
   l->pack.run = p->y.taps * p->x.taps / l->pack.runs;
   p->words = packed_column_words(&l->pack);
-  p->groups = 1;
+  p->groups = p->band_items = 1;
 
   /* The weights come round again where a strip starts with a pixel. */
   int64_t strip = (int64_t)4 * l->target.lanes, period = strip;
@@ -209,7 +210,7 @@ static void integer_conv_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_call(
       planner,
       &(inlay_call){
-          l.kernel, &l.p, inlay_dim(x, 0) * l.p.bands,
+          l.kernel, &l.p, inlay_dim(x, 0) * l.p.bands * l.p.band_items,
           INLAY_PLACES(inlay_place_of(planner, x), packed, l.taps, l.pixels,
                        inlay_place_of(planner, node->inputs[CONV_RANGES]),
                        inlay_place_of(planner, result)),

@@ -40,7 +40,7 @@ static void matmul_infer(inlay_builder *b, const inlay_node *node, inlay_form *o
 
 static void lower_dot(inlay_planner *planner, const inlay_node *node, int64_t rows, dot_params p) {
   inlay_plan_call(planner,
-                  &(inlay_call){&inlay_kernel_dot, &p, rows,
+                  &(inlay_call){&inlay_kernel_dot, &p, rows * p.columns,
                                 INLAY_PLACES(inlay_place_of(planner, node->inputs[PRODUCT_X]),
                                              inlay_place_of(planner, node->inputs[PRODUCT_WEIGHTS]),
                                              inlay_place_of(planner, node->inputs[PRODUCT_BIAS]),
@@ -77,7 +77,7 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
   p.block_rows =
       inlay_product_block(&p.product, p.rows, depth * (int64_t)sizeof(float), BLOCK_ROWS);
   p.blocks = inlay_divide_up(p.rows, p.block_rows);
-  int64_t items = results / (p.rows * columns) * (one_row ? p.product.panels.panels : p.blocks);
+  int64_t items = results / (p.rows * columns) * p.blocks * p.product.panels.panels;
   inlay_plan_product(planner, node, packed,
                      (inlay_call){one_row ? &inlay_kernel_matvec : &inlay_kernel_matmul, &p, items,
                                   .multiply_adds = (uint64_t)results * depth});

@@ -37,9 +37,9 @@ static void sample_lower(inlay_planner *planner, const inlay_node *node) {
   const sample_attrs *attrs = node->attrs;
   sample_params p = {inlay_dim(node->inputs[0], 0), inlay_dim(node->inputs[0], 1), attrs->draws,
                      attrs->type == INLAY_INT64};
-  inlay_plan_node(
-      planner, node,
-      (inlay_call){&inlay_kernel_sample, &p, 1, .scratch_bytes = p.classes * sizeof(double)});
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_sample, &p, inlay_max(p.rows, 1),
+                               .scratch_bytes = p.classes * sizeof(double)});
 }
 
 static const inlay_op sample_op = {.name = "sample", .infer = sample_infer, .lower = sample_lower};
@@ -65,7 +65,10 @@ static void noise_infer(inlay_builder *b, const inlay_node *node, inlay_form *ou
 static void noise_lower(inlay_planner *planner, const inlay_node *node) {
   const noise_attrs *attrs = node->attrs;
   noise_params p = {inlay_count(node->outputs[0]), attrs->normal};
-  inlay_plan_node(planner, node, (inlay_call){&inlay_kernel_noise, &p, .items = 1});
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_noise, &p, .items = inlay_max(inlay_divide_up(p.count, 4), 1),
+                   .effort = 32.0 * p.count});
 }
 
 static const inlay_op noise_op = {.name = "noise", .infer = noise_infer, .lower = noise_lower};

@@ -95,12 +95,14 @@ static void recurrence_lower(inlay_planner *planner, const inlay_node *node) {
         pack_matrix(planner, node, RECURRENCE_PROJECTION, RECURRENCE_PROJECTION_BIAS, range,
                     p.outputs, &p.projection);
   }
+  int64_t chain = inlay_max(p.steps, 1);
   size_t floats = inlay_min(p.batch, RECURRENCE_ROWS) * recurrence_row_floats(&p);
   inlay_plan_call(
       planner,
-      &(inlay_call){&inlay_kernel_recurrence, &p, inlay_divide_up(p.batch, RECURRENCE_ROWS), places,
-                    RECURRENCE_BUFFERS, node->output_count, .scratch_bytes = floats * sizeof(float),
-                    .multiply_adds = inlay_recurrence_products(node)});
+      &(inlay_call){&inlay_kernel_recurrence, &p, inlay_divide_up(p.batch, RECURRENCE_ROWS) * chain,
+                    places, RECURRENCE_BUFFERS, node->output_count,
+                    .scratch_bytes = floats * sizeof(float),
+                    .multiply_adds = inlay_recurrence_products(node), .chain = chain});
 }
 
 static const inlay_op recurrence_op = {.name = "recurrence",

@@ -26,19 +26,42 @@ static void arg_reduce_infer(inlay_builder *b, const inlay_node *node, inlay_for
   inlay_shape_remove(&output->shape, attrs->first);
 }
 
+/* A long axis of floats is reduced in parts of about this many elements, and then the parts are. */
+enum { PART_ELEMENTS = 32 << 10 };
+
+static void reduce_floats(inlay_planner *planner, reduce_params p, int64_t outer, inlay_place from,
+                          inlay_place to) {
+  int64_t most = PART_ELEMENTS / inlay_min(p.inner, REDUCE_COLUMNS);
+  p.parts = p.size > 2 * most ? inlay_divide_up(p.size, most) : 1;
+  p.part_size = p.parts > 1 ? most : p.size;
+  reduce_params first = p;
+  if (p.parts > 1) first.divisor = 1;
+  inlay_place parts = p.parts > 1 ? inlay_plan_temporary(planner, to.bytes * p.parts) : to;
+  inlay_plan_call(planner, &(inlay_call){&inlay_kernel_reduce, &first,
+                                         outer * p.parts * inlay_divide_up(p.inner, REDUCE_COLUMNS),
+                                         INLAY_PLACES(from, parts)});
+  p.size = p.parts;
+  if (p.parts > 1) reduce_floats(planner, p, outer, parts, to);
+}
+
 static void reduce_lower(inlay_planner *planner, const inlay_node *node) {
   const reduce_attrs *attrs = node->attrs;
   const inlay_form *form = &node->inputs[0]->form;
+  int64_t results = inlay_count(node->outputs[0]);
+  if (!results) return;
   reduce_params p = {attrs->function, form->type,
                      inlay_shape_span(&form->shape, attrs->first, attrs->end),
                      inlay_shape_span(&form->shape, attrs->end, form->shape.rank),
-                     attrs->positions == INLAY_INT64};
-  const inlay_kernel *kernel = attrs->positions              ? &inlay_kernel_arg_reduce
-                               : form->type == INLAY_FLOAT32 ? &inlay_kernel_reduce
-                                                             : &inlay_kernel_reduce_whole;
-  inlay_plan_node(
-      planner, node,
-      (inlay_call){kernel, &p, .items = inlay_shape_span(&form->shape, 0, attrs->first)});
+                     .wide_indices = attrs->positions == INLAY_INT64};
+  if (!attrs->positions && form->type == INLAY_FLOAT32) {
+    p.divisor = attrs->function == REDUCE_MEAN ? (float)p.size : 1;
+    reduce_floats(planner, p, results / p.inner, inlay_place_of(planner, node->inputs[0]),
+                  inlay_place_of(planner, node->outputs[0]));
+    return;
+  }
+  const inlay_kernel *kernel =
+      attrs->positions ? &inlay_kernel_arg_reduce : &inlay_kernel_reduce_whole;
+  inlay_plan_node(planner, node, (inlay_call){kernel, &p, .items = results});
 }
 
 static void reduce_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {

@@ -71,7 +71,10 @@ static void pool_lower(inlay_planner *planner, const inlay_node *node) {
       p.type == INLAY_FLOAT32 ? &inlay_kernel_pool : &inlay_kernel_pool_narrow;
   inlay_plan_node(planner, node,
                   (inlay_call){kernel, &p, inlay_dim(node->inputs[0], 0) * p.y.out,
-                               .remark = p.average ? "average" : "max"});
+                               .remark = p.average ? "average" : "max",
+                               .effort = (double)inlay_bytes(node->outputs[0]) *
+                                         (double)inlay_min(p.y.taps, p.y.size) *
+                                         (double)inlay_min(p.x.taps, p.x.size)});
 }
 
 typedef struct {

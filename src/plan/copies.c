@@ -38,7 +38,7 @@ static void plan_transpose(inlay_planner *planner, const inlay_copy *copy, int c
                         .column_stride = copy->to[columns],
                         .from_start = copy->from_start,
                         .to_start = copy->to_start};
-  int64_t items = 1;
+  int64_t items = transpose_patches(&p);
   for (int axis = 0; axis < rows; axis++) {
     if (axis == columns) continue;
     p.size[p.rank] = copy->shape.dim[axis];
@@ -46,8 +46,8 @@ static void plan_transpose(inlay_planner *planner, const inlay_copy *copy, int c
     p.to[p.rank++] = copy->to[axis];
     items *= copy->shape.dim[axis];
   }
-  inlay_plan_call(planner,
-                  &(inlay_call){&inlay_kernel_transpose, &p, items, INLAY_PLACES(from, to)});
+  inlay_plan_call(planner, &(inlay_call){&inlay_kernel_transpose, &p, items, INLAY_PLACES(from, to),
+                                         .effort = 8.0 * (double)inlay_shape_count(&copy->shape)});
 }
 
 void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, inlay_place to) {
@@ -78,7 +78,12 @@ void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, 
   }
   p.rank = inlay_max(shape->rank, 1);
   int64_t lines = inlay_shape_count(shape) / p.size[p.rank - 1];
-  inlay_plan_call(planner, &(inlay_call){&inlay_kernel_copy, &p, lines, INLAY_PLACES(from, to)});
+  p.part_runs = COPY_PART / inlay_max(p.run, 1);
+  p.parts = p.part_runs ? inlay_divide_up(p.size[p.rank - 1], p.part_runs)
+                        : p.size[p.rank - 1] * inlay_divide_up(p.run, COPY_PART);
+  inlay_plan_call(planner,
+                  &(inlay_call){&inlay_kernel_copy, &p, lines * p.parts, INLAY_PLACES(from, to),
+                                .effort = inlay_copy_effort(inlay_shape_count(shape), p.run)});
 }
 
 void inlay_plan_copy_bytes(inlay_planner *planner, inlay_place from, inlay_place to) {

@@ -96,6 +96,11 @@ typedef struct inlay_copy {
 } inlay_copy;
 void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, inlay_place to);
 
+/* The effort of a scalar kernel that calls memcpy for each of its runs. */
+static inline double inlay_copy_effort(int64_t runs, int64_t run_bytes) {
+  return (double)runs * (4 + (double)run_bytes / 4);
+}
+
 /* Drops axes of size 1, and joins neighbours that each of `count` arrays steps through evenly. */
 void inlay_merge_axes(inlay_shape *shape, int64_t *const *strides, int count);
 

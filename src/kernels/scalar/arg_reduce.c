@@ -1,3 +1,4 @@
+#include "kernels/items.h"
 #include "kernels/reduce.h"
 
 /* The best value so far is chosen without a branch, since which one wins is hard to predict. */
@@ -32,9 +33,10 @@ KERNEL_INLINE ptrdiff_t arg_reduce_line(int largest, const reduce_params *p, con
 KERNEL_INLINE int arg_reduce_kernel(const reduce_params *p, void *const *buffers, void *scratch,
                                     ptrdiff_t begin, ptrdiff_t end) {
   (void)scratch;
-  for (ptrdiff_t item = begin; item < end; item++) {
-    for (ptrdiff_t i = 0; i < p->inner; i++) {
-      ptrdiff_t from = item * p->size * p->inner + i, to = item * p->inner + i;
+  for (ptrdiff_t outer = row_of_item(begin, p->inner); outer * p->inner < end; outer++) {
+    const item_span span = items_in_row(outer, p->inner, begin, end);
+    for (ptrdiff_t i = span.first; i < span.end; i++) {
+      ptrdiff_t from = outer * p->size * p->inner + i, to = outer * p->inner + i;
       ptrdiff_t position = p->function == REDUCE_MAX ? arg_reduce_line(1, p, buffers[0], from)
                                                      : arg_reduce_line(0, p, buffers[0], from);
       if (p->wide_indices)

@@ -12,10 +12,11 @@ KERNEL_INLINE void noise_make_normal(float *pair) {
 
 KERNEL_INLINE int noise_kernel(const noise_params *p, void *const *buffers, void *scratch,
                                ptrdiff_t begin, ptrdiff_t end) {
-  (void)scratch, (void)begin, (void)end;
+  (void)scratch;
   random_state state;
   memcpy(&state, buffers[0], sizeof state);
-  for (ptrdiff_t at = 0; at < p->count; at += 4) {
+  random_skip(&state, (uint64_t)begin);
+  for (ptrdiff_t at = 4 * begin; at < smaller(4 * end, p->count); at += 4) {
     uint32_t words[4];
     float numbers[4];
     random_block(&state, words);
@@ -23,7 +24,7 @@ KERNEL_INLINE int noise_kernel(const noise_params *p, void *const *buffers, void
     if (p->normal) noise_make_normal(numbers), noise_make_normal(numbers + 2);
     memcpy((float *)buffers[1] + at, numbers, (size_t)smaller(4, p->count - at) * sizeof(float));
   }
-  memcpy(buffers[2], &state, sizeof state);
+  if (4 * end >= p->count) memcpy(buffers[2], &state, sizeof state);
   return FAULT_NONE;
 }
 

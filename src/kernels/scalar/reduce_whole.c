@@ -20,7 +20,7 @@ KERNEL_INLINE int reduce_whole_kernel(const reduce_params *p, void *const *buffe
                                       ptrdiff_t begin, ptrdiff_t end) {
   (void)scratch;
   const ptrdiff_t size = p->size, inner = p->inner;
-  for (ptrdiff_t at = begin * inner; at < end * inner; at++) {
+  for (ptrdiff_t at = begin; at < end; at++) {
     exact_number total = {reduce_whole_start(p)}, block[64];
     for (ptrdiff_t first = 0; first < size; first += 64) {
       ptrdiff_t count = smaller(64, size - first);

@@ -29,16 +29,17 @@ KERNEL_INLINE ptrdiff_t sample_first_above(const double *totals, ptrdiff_t class
 
 KERNEL_INLINE int sample_kernel(const sample_params *p, void *const *buffers, void *scratch,
                                 ptrdiff_t begin, ptrdiff_t end) {
-  (void)begin, (void)end;
   random_state state, next;
   memcpy(&state, buffers[1], sizeof state);
   next = state;
   random_skip(&next, (uint64_t)p->rows * (((uint64_t)p->draws + 3) / 4 * 4) * 512);
-  memcpy(buffers[3], &next, sizeof next);
+  if (!begin) memcpy(buffers[3], &next, sizeof next);
 
   uint32_t words[4] = {0, 0, 0, 0};
+  random_skip(&state, (uint64_t)(begin * p->draws / 2));
+  if (begin * p->draws % 2) random_block(&state, words);
   double *totals = (double *)scratch;
-  for (ptrdiff_t row = 0; row < p->rows; row++) {
+  for (ptrdiff_t row = begin; row < smaller(end, p->rows); row++) {
     double total = sample_totals((const float *)buffers[0] + row * p->classes, p->classes, totals);
     for (ptrdiff_t at = row * p->draws; at < (row + 1) * p->draws; at++) {
       if (at % 2 == 0) random_block(&state, words);

@@ -1,3 +1,4 @@
+#include "kernels/items.h"
 #include "kernels/matmul.h"
 #include "kernels/simd/simd.h"
 
@@ -21,8 +22,9 @@ KERNEL_INLINE int dot_kernel(const dot_params *p, void *const *buffers, void *sc
   const float *bias = (const float *)buffers[2];
   float *c = (float *)buffers[3];
   const dot_params d = *p;
-  for (ptrdiff_t row = begin; row < end; row++) {
-    for (ptrdiff_t column = 0; column < d.columns; column++) {
+  for (ptrdiff_t row = row_of_item(begin, d.columns); row * d.columns < end; row++) {
+    const item_span span = items_in_row(row, d.columns, begin, end);
+    for (ptrdiff_t column = span.first; column < span.end; column++) {
       float sum = dot_product(a + row * d.depth, weights + column * d.depth, d.depth);
       if (bias) sum += bias[column];
       sum = d.low > sum ? d.low : sum;

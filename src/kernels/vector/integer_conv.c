@@ -1,3 +1,4 @@
+#include "kernels/items.h"
 #include "kernels/vector/integer_tiles.h"
 
 KERNEL_INLINE void integer_conv_tiles(int kind, int vectors, const integer_cursor *cursor) {
@@ -30,12 +31,13 @@ KERNEL_OUTLINE void integer_conv_any_panel(int vectors, const integer_cursor *at
 KERNEL_INLINE int integer_conv_kernel(const integer_params *p, void *const *buffers, void *scratch,
                                       ptrdiff_t begin, ptrdiff_t end) {
   const int kind = uses_byte_dots(p) ? TAPS_BYTES : TAPS_INT16;
-  for (ptrdiff_t item = begin; item < end; item++) {
-    integer_cursor at = integer_cursor_at(p, buffers, scratch, item);
-    for (ptrdiff_t group = 0; group < p->groups; group++) {
-      for (at.columns = p->columns; at.columns > 0;) {
+  for (ptrdiff_t band = row_of_item(begin, p->band_items); band * p->band_items < end; band++) {
+    const item_span span = items_in_row(band, p->band_items, begin, end);
+    integer_cursor at = integer_cursor_at(p, buffers, scratch, band);
+    for (ptrdiff_t panel = 0; panel < span.end;) {
+      for (at.columns = p->columns; at.columns > 0 && panel < span.end; panel++) {
         const int vectors = next_panel_vectors(&at, WORD_TILE_VECTORS);
-        integer_conv_any_panel(vectors, &at);
+        if (panel >= span.first) integer_conv_any_panel(vectors, &at);
         pass_panel(&at, kind, vectors);
       }
       at.staged += (ptrdiff_t)(p->channels / p->groups) * (kind == TAPS_BYTES ? 1 : 2);

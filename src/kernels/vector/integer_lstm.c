@@ -1,4 +1,5 @@
 #include "kernels/integer_lstm.h"
+#include "kernels/items.h"
 
 #include "kernels/q15.h"
 #include "kernels/simd/words.h"
@@ -120,12 +121,19 @@ KERNEL_INLINE int integer_lstm_kernel(const integer_lstm_params *p, void *const 
   int16_t *halves = (int16_t *)((int32_t *)scratch + room);
   integer_row row = {NULL, (int32_t *)scratch, halves, halves + room, NULL};
   memset(row.centred, 0, (size_t)room * sizeof *halves);
-  for (ptrdiff_t item = begin; item < end; item++) {
-    const int8_t *last = (const int8_t *)buffers[RECURRENCE_FIRST_OUTPUT] + item * p->outputs;
-    row.cells = (int16_t *)buffers[INTEGER_LSTM_CELLS] + item * p->cells;
-    memcpy(row.cells, (const int16_t *)buffers[RECURRENCE_FIRST_CELLS] + item * p->cells,
-           (size_t)p->cells * sizeof *row.cells);
-    for (ptrdiff_t at = item; at < (ptrdiff_t)p->steps * p->batch; at += p->batch) {
+  const ptrdiff_t chain = larger(p->steps, 1);
+  for (ptrdiff_t index = row_of_item(begin, chain); index * chain < end; index++) {
+    const item_span steps = items_in_row(index, chain, begin, end);
+    const int8_t *last = (const int8_t *)buffers[RECURRENCE_FIRST_OUTPUT] + index * p->outputs;
+    row.cells = (int16_t *)buffers[INTEGER_LSTM_CELLS] + index * p->cells;
+    if (steps.first)
+      last = (const int8_t *)buffers[INTEGER_LSTM_SEQUENCE] +
+             ((steps.first - 1) * p->batch + index) * p->outputs;
+    else
+      memcpy(row.cells, (const int16_t *)buffers[RECURRENCE_FIRST_CELLS] + index * p->cells,
+             (size_t)p->cells * sizeof *row.cells);
+    for (ptrdiff_t step = steps.first; step < smaller(steps.end, p->steps); step++) {
+      const ptrdiff_t at = step * p->batch + index;
       int8_t *output = (int8_t *)buffers[INTEGER_LSTM_SEQUENCE] + at * p->outputs;
       row.drive = (const int32_t *)buffers[RECURRENCE_DRIVE] + at * width;
       for (ptrdiff_t i = 0; i < p->outputs; i++)

@@ -96,9 +96,9 @@ KERNEL_INLINE void integer_tile(int kind, int rows, int vectors, const integer_c
 }
 
 KERNEL_INLINE integer_cursor integer_cursor_at(const integer_params *p, void *const *buffers,
-                                               void *scratch, ptrdiff_t item) {
+                                               void *scratch, ptrdiff_t index) {
   const ptrdiff_t outputs = (ptrdiff_t)p->groups * p->columns;
-  const integer_band band = stage_band(p, buffers, scratch, item, outputs, !uses_byte_dots(p));
+  const integer_band band = stage_band(p, buffers, scratch, index, outputs, !uses_byte_dots(p));
   const integer_cursor at = {p,
                              (const uint8_t *)scratch,
                              band.packed,

@@ -1,4 +1,5 @@
 #include "kernels/recurrence.h"
+#include "kernels/items.h"
 
 #include "kernels/simd/math.h"
 #include "kernels/vector/row_range.h"
@@ -134,20 +135,29 @@ KERNEL_INLINE void recurrence_diagonal(const recurrence_params *p, const float *
             left);
 }
 
+/* The first row of the sequence that a step takes. */
+KERNEL_INLINE ptrdiff_t recurrence_row(const recurrence_params *p, ptrdiff_t step) {
+  return (p->cell.backward ? p->steps - 1 - step : step) * p->batch;
+}
+
 KERNEL_INLINE void recurrence_rows(const recurrence_params *p, void *const *buffers, float *scratch,
-                                   ptrdiff_t first, ptrdiff_t rows) {
+                                   ptrdiff_t first, ptrdiff_t rows, item_span steps) {
   const ptrdiff_t n = p->cells, width = p->cell.gates * n;
   const void *projection = buffers[RECURRENCE_PROJECTION];
   float *sums = scratch, *hidden = sums + rows * width, *rounded = hidden + rows * n;
   const float *last = (const float *)buffers[RECURRENCE_FIRST_OUTPUT] + first * p->outputs;
+  if (steps.first)
+    last = (const float *)buffers[RECURRENCE_BUFFERS] +
+           (recurrence_row(p, steps.first - 1) + first) * p->outputs;
   float *cells = NULL;
   if (p->cell.kind == CELL_LSTM) {
     cells = (float *)buffers[RECURRENCE_BUFFERS + 1] + first * n;
-    memcpy(cells, (const float *)buffers[RECURRENCE_FIRST_CELLS] + first * n,
-           (size_t)(rows * n) * sizeof *cells);
+    if (!steps.first)
+      memcpy(cells, (const float *)buffers[RECURRENCE_FIRST_CELLS] + first * n,
+             (size_t)(rows * n) * sizeof *cells);
   }
-  for (ptrdiff_t step = 0; step < p->steps; step++) {
-    const ptrdiff_t at = (p->cell.backward ? p->steps - 1 - step : step) * p->batch + first;
+  for (ptrdiff_t step = steps.first; step < smaller(steps.end, p->steps); step++) {
+    const ptrdiff_t at = recurrence_row(p, step) + first;
     float *output = (float *)buffers[RECURRENCE_BUFFERS] + at * p->outputs;
     if (p->diagonal)
       recurrence_diagonal(p, (const float *)buffers[RECURRENCE_WEIGHTS], last, sums, rows);
@@ -175,9 +185,11 @@ KERNEL_INLINE void recurrence_rows(const recurrence_params *p, void *const *buff
 
 KERNEL_INLINE int recurrence_kernel(const recurrence_params *p, void *const *buffers, void *scratch,
                                     ptrdiff_t begin, ptrdiff_t end) {
-  for (ptrdiff_t first = begin * RECURRENCE_ROWS; begin < end; begin++, first += RECURRENCE_ROWS)
-    recurrence_rows(p, buffers, (float *)scratch, first,
-                    smaller(RECURRENCE_ROWS, p->batch - first));
+  const ptrdiff_t chain = larger(p->steps, 1);
+  for (ptrdiff_t block = row_of_item(begin, chain); block * chain < end; block++)
+    recurrence_rows(p, buffers, (float *)scratch, block * RECURRENCE_ROWS,
+                    smaller(RECURRENCE_ROWS, p->batch - block * RECURRENCE_ROWS),
+                    items_in_row(block, chain, begin, end));
   return FAULT_NONE;
 }
 

@@ -1,4 +1,5 @@
 #include "kernels/reduce.h"
+#include "kernels/items.h"
 
 #include <float.h>
 
@@ -51,16 +52,21 @@ KERNEL_INLINE float reduce_row(int function, const float *in, ptrdiff_t size) {
 
 KERNEL_INLINE void reduce_items(int function, const reduce_params *p, void *const *buffers,
                                 ptrdiff_t begin, ptrdiff_t end) {
-  const ptrdiff_t size = p->size, inner = p->inner;
-  const float divisor = p->function == REDUCE_MEAN ? (float)size : 1.0f;
-  for (ptrdiff_t item = begin; item < end; item++) {
-    const float *in = (const float *)buffers[0] + item * size * inner;
-    float *out = (float *)buffers[1] + item * inner;
+  const ptrdiff_t inner = p->inner, across = (inner + REDUCE_COLUMNS - 1) / REDUCE_COLUMNS;
+  const float divisor = p->divisor;
+  for (ptrdiff_t line = row_of_item(begin, across); line * across < end; line++) {
+    const ptrdiff_t outer = p->parts > 1 ? line / p->parts : line;
+    const ptrdiff_t first = (line - outer * p->parts) * p->part_size;
+    const ptrdiff_t size = smaller(p->part_size, p->size - first);
+    const float *in = (const float *)buffers[0] + (outer * p->size + first) * inner;
+    float *out = (float *)buffers[1] + line * inner;
     if (inner == 1) {
       *out = reduce_row(function, in, size) / divisor;
       continue;
     }
-    for (ptrdiff_t i = 0; i < inner; i += LANES) {
+    const item_span span = items_in_row(line, across, begin, end);
+    for (ptrdiff_t i = span.first * REDUCE_COLUMNS; i < smaller(span.end * REDUCE_COLUMNS, inner);
+         i += LANES) {
       vf total = reduce_vectors(function, in + i, size, inner, inner - i);
       vf_store_up_to(out + i, vf_div(total, vf_splat(divisor)), inner - i);
     }
