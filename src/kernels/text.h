@@ -34,10 +34,11 @@ KERNEL_INLINE ptrdiff_t skip_gram_words(const skip_gram_params *p) { return p->w
 
 /* In these, an item is a string, and a width is that of a cell. */
 
-/* Buffers: int64; their decimal digits, in cells of DIGITS_WIDTH. */
-enum { DIGITS_WIDTH = TEXT_HEADER + 20 };
+/* Buffers: int64; their decimal digits. Spaces ahead of the sign, or zeros after it, bring each to
+ * `least` bytes. A cell has room for that many, and for MOST_DIGITS. */
+enum { MOST_DIGITS = 20 };
 typedef struct {
-  int32_t is_unsigned;
+  int32_t is_unsigned, width, least, pads_with_zeros;
 } digits_params;
 DECLARE_KERNEL(digits);
 

@@ -47,7 +47,8 @@ static void lower_each(inlay_planner *planner, const inlay_node *node, const inl
 
 static void digits_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   (void)b;
-  *output = (inlay_form){INLAY_STRING, node->inputs[0]->form.shape, DIGITS_WIDTH - TEXT_HEADER};
+  *output = (inlay_form){INLAY_STRING, node->inputs[0]->form.shape,
+                         ((const digits_params *)node->attrs)->width - TEXT_HEADER};
 }
 
 static void digits_lower(inlay_planner *planner, const inlay_node *node) {
@@ -56,8 +57,10 @@ static void digits_lower(inlay_planner *planner, const inlay_node *node) {
 
 static const inlay_op digits_op = {.name = "digits", .infer = digits_infer, .lower = digits_lower};
 
-inlay_value *inlay_digits(inlay_builder *b, inlay_value *x) {
-  digits_params p = {x->form.type == INLAY_UINT64};
+inlay_value *inlay_digits(inlay_builder *b, inlay_value *x, int64_t least, bool with_zeros) {
+  inlay_form form = strings_form(b, x->form.shape, inlay_max(least, MOST_DIGITS));
+  digits_params p = {x->form.type == INLAY_UINT64, inlay_form_element_bytes(&form),
+                     inlay_max(least, 0), with_zeros};
   if (!inlay_type_is_integer(x->form.type)) inlay_expect_type(b, x, INLAY_INT64, "input");
   return INLAY_APPLY(b, digits_op, p, inlay_cast(b, x, INLAY_INT64));
 }

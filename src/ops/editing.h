@@ -15,8 +15,8 @@ inlay_value *inlay_string(inlay_builder *b, const char *text, size_t length);
 /* The bytes of one string of a constant. */
 const char *inlay_string_at(const inlay_value *strings, int64_t index, size_t *length);
 
-/* Integers in decimal. */
-inlay_value *inlay_digits(inlay_builder *b, inlay_value *x);
+/* Integers in decimal, padded to `least` bytes as printf() would. */
+inlay_value *inlay_digits(inlay_builder *b, inlay_value *x, int64_t least, bool with_zeros);
 
 /* Each x and then its y, with broadcasting. */
 inlay_value *inlay_join_strings(inlay_builder *b, inlay_value *x, inlay_value *y);

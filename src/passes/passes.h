@@ -28,6 +28,19 @@ inlay_value *inlay_add_copy(inlay_builder *b, const inlay_node_copy *copy);
 /* For a map that is `function` of two different inputs: operand `which`. Otherwise NULL. */
 inlay_value *inlay_operand_of(const inlay_node *node, int function, int which);
 
+/* For a map that is `function` of a float32 scalar constant, which goes in `number`, and something
+ * else: the latter. Otherwise NULL. */
+inlay_value *inlay_beside_number(const inlay_node *node, int function, float *number);
+
+/* Whether `row` has `size` elements, and broadcasts to `y` by repeating the whole of them. */
+bool inlay_spans_rows(const inlay_value *row, const inlay_value *y, int64_t size);
+
+/* Two of the epilogue rules, for maps. */
+inlay_value *inlay_fold_scale(inlay_builder *b, const inlay_node *node);
+inlay_value *inlay_pass_reshape(inlay_builder *b, const inlay_node *node);
+
+extern const inlay_rule inlay_activation_rules[];
+extern const inlay_rule inlay_norm_rules[];
 extern const inlay_rule inlay_epilogue_rules[];
 extern const inlay_rule inlay_prologue_rules[];
 extern const inlay_rule inlay_table_rules[];

@@ -6,6 +6,8 @@ static const struct {
   void (*run)(inlay_builder *b);
 } passes[] = {
     {"tracing", NULL, NULL},
+    {"recognising activations", inlay_activation_rules, NULL},
+    {"recognising norms", inlay_norm_rules, NULL},
     {"fusing epilogues", inlay_epilogue_rules, NULL},
     {"folding tables", inlay_table_rules, NULL},
     {"batching features", NULL, inlay_batch_features},

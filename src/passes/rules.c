@@ -38,3 +38,22 @@ inlay_value *inlay_add_copy(inlay_builder *b, const inlay_node_copy *copy) {
 inlay_value *inlay_operand_of(const inlay_node *node, int function, int which) {
   return inlay_is_function(node, function) && node->input_count == 2 ? node->inputs[which] : NULL;
 }
+
+inlay_value *inlay_beside_number(const inlay_node *node, int function, float *number) {
+  for (int side = 0; side < 2; side++) {
+    const inlay_value *constant = inlay_operand_of(node, function, side);
+    if (!constant || !constant->data || constant->form.type != INLAY_FLOAT32 ||
+        inlay_count(constant) != 1 || inlay_rank(constant) > inlay_rank(node->inputs[!side]))
+      continue;
+    *number = *(const float *)constant->data;
+    return node->inputs[!side];
+  }
+  return NULL;
+}
+
+bool inlay_spans_rows(const inlay_value *row, const inlay_value *y, int64_t size) {
+  if (inlay_count(row) != size || inlay_rank(row) > inlay_rank(y)) return false;
+  for (int axis = -1; size > 1; size /= inlay_dim(row, axis--))
+    if (inlay_dim(row, axis) != inlay_dim(y, axis)) return false;
+  return true;
+}

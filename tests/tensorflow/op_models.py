@@ -156,6 +156,13 @@ def images(x):
     scale, offset, mean = weights(3, 4)
     resize = tf.compat.v1.image.resize
     methods = "bilinear", "nearest", "bicubic", "area", "lanczos3", "gaussian", "mitchellcubic"
+    modes, transforms = ("CONSTANT", "NEAREST", "REFLECT", "WRAP"), weights(2, 8) * 3
+    transforms[:, 6:] /= 100
+
+    def project(interpolation, mode):
+        given = {"transforms": transforms, "output_shape": [7, 10], "fill_value": 0.5}
+        return raw.ImageProjectiveTransformV3(images=x, interpolation=interpolation, fill_mode=mode, **given)
+
     return [
         [nn.conv2d(x, w, [2, 1], margins), nn.conv2d(x, w, 1, "SAME", dilations=[2, 3])],
         [nn.atrous_conv2d(x, w, 2, "SAME"), nn.depthwise_conv2d(x, w, [1, 2, 2, 1], margins)],
@@ -170,7 +177,29 @@ def images(x):
         [tf.image.resize(x, [4, 3], antialias=True), tf.image.resize_with_pad(x, 6, 9)],
         [resize(x, [5, 13], k, corners) for k in range(4) for corners in (False, True)],
         [tf.image.extract_patches(x, [1, 3, 2, 1], [1, 2, 1, 1], [1, 1, 2, 1], "SAME")],
+        [project(k, mode) for k in ("NEAREST", "BILINEAR") for mode in modes],
         [tf.image.rgb_to_grayscale(x[..., :3]), tf.image.rot90(x), tf.image.sobel_edges(x)],
+    ]
+
+
+@case(x=floats(2, 40), corners=floats(12, 2), scores=floats(12, low=0, high=1))
+def signals_and_boxes(x, corners, scores):
+    boxes, image, fake = tf.concat([corners, corners + 2], 1), tf.image, tf.quantization
+    spectra = [tf.signal.stft(x, 12, 7, length) for length in (16, 12)]
+    chosen = image.non_max_suppression(boxes, scores, 20, 0.3)
+    soft = image.non_max_suppression_with_scores(boxes, scores, 3, 0.9, 0.1, 0.5)
+    limits = {"iou_threshold": 0.2, "score_threshold": 0.6, "pad_to_max_output_size": True}
+    return [
+        [f(s) for s in spectra for f in (tf.abs, m.real, lambda s: m.imag(m.conj(s) * 2))],
+        [m.angle(tf.complex(x, 1.0)), tf.reduce_sum(chosen * tf.range(tf.size(chosen))), soft],
+        raw.NonMaxSuppressionV4(boxes=boxes, scores=scores, max_output_size=9, **limits),
+        [fake.fake_quant_with_min_max_args(x, -1.1, 1.7, 4, True)],
+        [fake.fake_quant_with_min_max_vars_per_channel(corners, [-1.0, 0.2], [1.0, 2.0])],
+        [tf.linalg.diag(x[:, :3], k=-1), tf.linalg.diag_part(boxes, k=1)],
+        [tf.linalg.set_diag(boxes, scores[:4], k=-2), tf.linalg.tensor_diag_part(boxes[:4])],
+        [tf.sparse.sparse_dense_matmul(tf.sparse.from_dense(nn.relu(x)), x, True)],
+        [tf.sparse.segment_sqrt_n(boxes, [3, 1, 1], [0, 0, 2], 4)],
+        [tf.RaggedTensor.from_row_splits(boxes, [0, 5, 5, 12]).to_tensor(-1.0, shape=[4, 6, 4])],
     ]
 
 
@@ -260,6 +289,7 @@ def tables(folder):
             [kept[0].lookup(s), kept[1].lookup(n % 4), kept[2].lookup(s), kept[2].size()],
             [seen, kept[3].lookup(s), kept[3].size(), kept[4].lookup(n % 5)],
             [text.to_hash_bucket_fast(s, 1000), text.to_hash_bucket_strong(s, 1000, [1, 2])],
+            [text.as_string(n, width=5, fill=fill) for fill in " 0"],
             [text.as_string(n), text.length(s), text.join([s[0], s[1], "end"], ", ")],
             [tf.where(s == "a", "b", s), tf.concat([s[0], ["x"]], 0)],
         ]

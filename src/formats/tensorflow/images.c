@@ -1,12 +1,13 @@
-/* Ops that resize images, or choose among a detector's boxes. */
+/* Ops that resize or transform images, or choose among a detector's boxes. */
 #include <string.h>
 
 #include "formats/tensorflow/family.h"
 #include "ops/boxes.h"
+#include "ops/projection.h"
 #include "ops/resample.h"
 
-static void read_size(const tf_op *op, int64_t *size) {
-  inlay_expect_shape(op->b, inlay_known_integers(op->site, 1, size, 2) == 2,
+static void read_size(const tf_op *op, int index, int64_t *size) {
+  inlay_expect_shape(op->b, inlay_known_integers(op->site, index, size, 2) == 2,
                      "its size must be a height and a width");
 }
 
@@ -21,7 +22,7 @@ static inlay_value *resize(const tf_op *op) {
   inlay_resizing resizing = {
       .align_corners = inlay_tf_bool(op->node, "align_corners", false),
       .half_pixel_centers = inlay_tf_bool(op->node, "half_pixel_centers", false)};
-  read_size(op, resizing.size);
+  read_size(op, 1, resizing.size);
   return methods[op->variant](op->b, inlay_cast(op->b, op->in[0], tf_result_type(op, 0)), resizing);
 }
 
@@ -35,10 +36,26 @@ static void read_pair(const tf_op *op, int index, float *pair) {
 static inlay_value *scale_and_translate(const tf_op *op) {
   inlay_warp warp = {.filter = inlay_tf_string(op->node, "kernel_type", "lanczos3"),
                      .antialias = inlay_tf_bool(op->node, "antialias", true)};
-  read_size(op, warp.size);
+  read_size(op, 1, warp.size);
   read_pair(op, 2, warp.scale);
   read_pair(op, 3, warp.shift);
   return inlay_scale_image(op->b, inlay_cast(op->b, op->in[0], INLAY_FLOAT32), &warp);
+}
+
+static inlay_value *project(const tf_op *op) {
+  static const char *const modes[] = {[BEYOND_FILLER] = "CONSTANT",
+                                      [BEYOND_EDGE] = "NEAREST",
+                                      [BEYOND_REFLECTION] = "REFLECT",
+                                      [BEYOND_REPEAT] = "WRAP"};
+  inlay_projection p = {
+      .bilinear = strcmp(inlay_tf_string(op->node, "interpolation", ""), "BILINEAR") == 0};
+  for (size_t i = 0; i < INLAY_COUNT(modes); i++)
+    if (strcmp(inlay_tf_string(op->node, "fill_mode", ""), modes[i]) == 0) p.beyond = i;
+  read_size(op, 2, p.size);
+  inlay_value *filler = op->variant ? op->in[3] : inlay_float(op->b, 0);
+  inlay_value *y =
+      inlay_project(op->b, inlay_cast(op->b, op->in[0], INLAY_FLOAT32), op->in[1], filler, p);
+  return inlay_cast(op->b, y, tf_result_type(op, 0));
 }
 
 /* Each form of the op has more of the limits, and more of the outputs. */
@@ -60,6 +77,8 @@ static inlay_value *suppress(const tf_op *op) {
 }
 
 const tf_row inlay_tf_image_rows[] = {
+    {"ImageProjectiveTransformV2", 3, "0", .build = project},
+    {"ImageProjectiveTransformV3", 4, "0", project, .variant = true},
     {"NonMaxSuppressionV2", 4, "int32", suppress, .flags = TF_NO_HALVES},
     {"NonMaxSuppressionV3", 5, "int32", suppress, .flags = TF_NO_HALVES},
     {"NonMaxSuppressionV4", 5, "selected_indices:int32 valid_outputs:int32", suppress,

@@ -16,6 +16,12 @@ static inlay_value *as_int32(inlay_builder *b, inlay_value *ids) {
   return inlay_cast(b, ids, INLAY_INT32);
 }
 
+/* How many rows each of `count` segments has, as int32. */
+static inlay_value *count_rows(inlay_builder *b, inlay_value *ids, int64_t count) {
+  inlay_value *ones = inlay_broadcast(b, inlay_tf_like(b, ids, 1), ids->form.shape);
+  return inlay_reduce_segments(b, SCATTER_SUM, ones, ids, count);
+}
+
 static inlay_value *unsorted(const tf_op *op) {
   return inlay_reduce_segments(op->b, op->variant, op->in[0], as_int32(op->b, op->in[1]),
                                inlay_known_integer(op->site, 2));
@@ -33,8 +39,7 @@ static inlay_value *combine_sorted(const tf_op *op, inlay_value *x, inlay_value 
   inlay_value *y =
       inlay_reduce_segments(b, op->variant < 0 ? SCATTER_SUM : op->variant, x, ids, count);
   if (op->variant == SCATTER_SUM || op->variant == SCATTER_PRODUCT) return y;
-  inlay_value *sizes = inlay_reduce_segments(
-      b, SCATTER_SUM, inlay_broadcast(b, inlay_tf_like(b, x, 1), ids->form.shape), ids, count);
+  inlay_value *sizes = inlay_cast(b, count_rows(b, ids, count), x->form.type);
   while (inlay_rank(sizes) < inlay_rank(y) && inlay_ok(b)) sizes = inlay_expand(b, sizes, -1);
   if (op->variant >= 0)
     return inlay_select(b, inlay_cast(b, sizes, INLAY_BOOL), y, inlay_tf_like(b, y, 0));
@@ -91,6 +96,18 @@ static inlay_value *sparse_bincount(const tf_op *op) {
   return count_bins(op, op->in[1], rows, INLAY_SHAPE(shape.dim[0]));
 }
 
+/* A value's row is the number of later rows that start at or before it. */
+static inlay_value *ragged_bincount(const tf_op *op) {
+  inlay_builder *b = op->b;
+  inlay_value *splits = as_int32(b, inlay_flatten(b, op->in[0])),
+              *values = inlay_flatten(b, op->in[1]);
+  int64_t count = inlay_count(splits) - 1;
+  inlay_value *starts = count_rows(b, inlay_slice(b, splits, 0, 1, count), inlay_count(values) + 1);
+  inlay_value *rows =
+      inlay_running_sum(b, inlay_slice(b, starts, 0, 0, inlay_count(values)), 0, false, false);
+  return count_bins(op, values, rows, INLAY_SHAPE(count));
+}
+
 static inlay_value *sparse_matmul(const tf_op *op) {
   enum { INDICES, VALUES, SHAPE, DENSE };
   inlay_builder *b = op->b;
@@ -125,9 +142,7 @@ static inlay_value *pad_ragged(const tf_op *op) {
     lengths = inlay_binary(b, FN_SUB, inlay_slice(b, last, 0, 1, count - 1),
                            inlay_slice(b, last, 0, 0, count - 1));
   else
-    lengths = inlay_reduce_segments(b, SCATTER_SUM,
-                                    inlay_broadcast(b, inlay_tf_like(b, last, 1), last->form.shape),
-                                    last, inlay_known_integer(op->site, PARTITION));
+    lengths = count_rows(b, last, inlay_known_integer(op->site, PARTITION));
   inlay_shape shape =
       inlay_rank(op->in[SHAPE]) ? inlay_known_shape(op->site, SHAPE) : INLAY_SHAPE(-1, -1);
   int64_t given = inlay_dim(lengths, 0), rows = shape.dim[0] < 0 ? given : shape.dim[0];
@@ -152,6 +167,7 @@ static inlay_value *pad_ragged(const tf_op *op) {
 const tf_row inlay_tf_segment_rows[] = {
     {"Bincount", 3, "2", bincount, .flags = TF_IN_FLOAT32},
     {"DenseBincount", 3, "2", bincount, .variant = true, .flags = TF_IN_FLOAT32},
+    {"RaggedBincount", 4, "3", ragged_bincount, .flags = TF_IN_FLOAT32},
     {"RaggedTensorToTensor", 4, "1", pad_ragged, .flags = TF_MOVES | TF_MORE_INPUTS,
      .lacks = lacks_partition},
     {"SegmentMax", 2, "0", sorted, .variant = SCATTER_MAX, .flags = TF_IN_FLOAT32},

@@ -3,6 +3,7 @@
 
 #include "formats/tensorflow/family.h"
 #include "graph/gradient.h"
+#include "ops/dilation.h"
 #include "ops/indexing.h"
 #include "ops/moving_slices.h"
 #include "ops/rearrange.h"
@@ -105,6 +106,12 @@ static inlay_value *move_depth(const tf_op *op) {
       op, (op->variant ? inlay_space_to_depth : inlay_depth_to_space)(op->b, x, block));
 }
 
+static inlay_value *batch_to_space(const tf_op *op) {
+  inlay_shape block = inlay_known_shape(op->site, 1);
+  return inlay_undo_blocks(op->b, op->in[0], block,
+                           inlay_known_padding(op->site, 2, 1, block.rank));
+}
+
 static inlay_value *reverse_sequence(const tf_op *op) {
   int rank = inlay_rank(op->in[0]);
   int axis = inlay_axis(op->b, inlay_tf_int(op->node, "seq_dim", 0), rank);
@@ -130,7 +137,7 @@ static inlay_value *roll(const tf_op *op) {
 enum { MANY = TF_MOVES | TF_MORE_INPUTS };
 
 const tf_row inlay_tf_shape_rows[] = {
-    {"BatchToSpaceND", 3, "0", .builtin = "BATCH_TO_SPACE_ND"},
+    {"BatchToSpaceND", 3, "0", .build = batch_to_space},
     {"Bitcast", 1, "type=", .builtin = "BITCAST", .flags = TF_COMPLEX},
     {"BroadcastArgs", 2, "0", .builtin = "BROADCAST_ARGS"},
     {"BroadcastTo", 2, "0", .builtin = "BROADCAST_TO", .flags = TF_MOVES},

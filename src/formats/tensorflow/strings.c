@@ -22,14 +22,20 @@ static inlay_value *hash(const tf_op *op) {
 static inlay_value *as_string(const tf_op *op) {
   inlay_builder *b = op->b;
   if (op->in[0]->form.type == INLAY_STRING) return op->in[0];
-  if (op->in[0]->form.type != INLAY_BOOL) return inlay_digits(b, op->in[0]);
+  if (op->in[0]->form.type != INLAY_BOOL)
+    return inlay_digits(b, op->in[0], inlay_tf_int(op->node, "width", -1),
+                        inlay_tf_string(op->node, "fill", "")[0] == '0');
   return inlay_select_strings(b, op->in[0], inlay_string(b, "true", 4),
                               inlay_string(b, "false", 5));
 }
 
 static const char *lacks_format(const tf_node *node) {
-  if (inlay_type_is_float(inlay_tf_type(node, "T", INLAY_INT64))) return "not for floats";
-  return inlay_tf_int(node, "width", -1) < 0 ? NULL : "not with a width";
+  inlay_type type = inlay_tf_type(node, "T", INLAY_INT64);
+  if (inlay_type_is_float(type)) return "not for floats";
+  bool known = inlay_type_is_integer(type)
+                   ? strchr(" 0", inlay_tf_string(node, "fill", "")[0]) != NULL
+                   : inlay_tf_int(node, "width", -1) < 0;
+  return known ? NULL : "not with this width or fill";
 }
 
 static inlay_value *join(const tf_op *op) {

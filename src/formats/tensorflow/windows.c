@@ -67,12 +67,21 @@ static bool begin_convolution(const tf_op *op, windows *w) {
   return make_windows(op, &op->in[0]->form.shape, &lists, op->in[1], w);
 }
 
+static inlay_value *by_channel(const tf_op *op, const windows *w) {
+  inlay_value *filter = inlay_expand(op->b, inlay_merge(op->b, op->in[1], 2, 4), 0);
+  return inlay_tf_from_channels_last(op, inlay_depthwise(op->b, op->in[0], filter, NULL, w->axes));
+}
+
 static inlay_value *convolve(const tf_op *op) {
   inlay_builder *b = op->b;
   windows w;
   if (!begin_convolution(op, &w)) return &b->failed;
   if (op->variant == 5)
     return inlay_tf_from_channels_last(op, inlay_conv_3d(b, op->in[0], op->in[1], NULL, w.axes));
+  /* A group for each channel. */
+  int64_t channels = inlay_dim(op->in[0], 3);
+  if (inlay_dim(op->in[1], 2) == 1 && channels > 1 && inlay_dim(op->in[1], 3) % channels == 0)
+    return by_channel(op, &w);
   inlay_value *filter = inlay_transpose(b, op->in[1], (int64_t[]){3, 0, 1, 2});
   return inlay_tf_from_channels_last(op, inlay_conv(b, op->in[0], filter, NULL, w.axes));
 }
@@ -85,8 +94,7 @@ static inlay_value *depthwise(const tf_op *op) {
                           "the filter %s does not fit the image's %" PRId64 " channels",
                           inlay_shape_text(&op->in[1]->form.shape).text, inlay_dim(op->in[0], 3)))
     return &b->failed;
-  inlay_value *filter = inlay_expand(b, inlay_merge(b, op->in[1], 2, 4), 0);
-  return inlay_tf_from_channels_last(op, inlay_depthwise(b, op->in[0], filter, NULL, w.axes));
+  return by_channel(op, &w);
 }
 
 static inlay_value *transposed(const tf_op *op) {

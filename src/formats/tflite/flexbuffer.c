@@ -7,10 +7,12 @@ enum {
   FLEX_INT = 1,
   FLEX_UINT,
   FLEX_FLOAT,
-  FLEX_INDIRECT_INT = 6,
+  FLEX_STRING = 5,
+  FLEX_INDIRECT_INT,
   FLEX_INDIRECT_UINT,
   FLEX_INDIRECT_FLOAT,
   FLEX_MAP,
+  FLEX_VECTOR,
   FLEX_BOOL = 26
 };
 
@@ -60,14 +62,35 @@ static double read_number(fb_vector bytes, uint64_t at, uint64_t width, uint64_t
   }
 }
 
-double inlay_flex_number(fb_vector bytes, const char *key, double absent) {
-  if (!bytes.count) return absent;
-  /* The buffer ends in its root, that one's tag, and its width. */
+/* The buffer ends in its root, that one's tag, and its width. False if it is of another type. */
+static bool read_root(fb_vector bytes, uint64_t type, uint64_t *values, uint64_t *width) {
+  if (!bytes.count) return false;
   uint64_t end = bytes.count, root_width = read_bits(bytes, end - 1, 1);
-  uint64_t tag = read_bits(bytes, end - 2, 1), width = 1u << tag % 4;
-  if (tag / 4 != FLEX_MAP) return absent;
+  uint64_t tag = read_bits(bytes, end - 2, 1);
+  if (tag / 4 != type) return false;
+  *width = 1u << tag % 4;
+  *values = follow(bytes, end - 2 - root_width, root_width);
+  return true;
+}
+
+fb_vector inlay_flex_string_at(fb_vector bytes, uint64_t index) {
+  fb_vector absent = {bytes.file, NULL, 0};
+  uint64_t values, width;
+  if (!read_root(bytes, FLEX_VECTOR, &values, &width)) return absent;
+  uint64_t count = read_bits(bytes, values - width, width);
+  uint64_t tag = index < count ? read_bits(bytes, values + count * width + index, 1) : 0;
+  if (tag / 4 != FLEX_STRING) return absent;
+  uint64_t at = follow(bytes, values + index * width, width), length_width = 1u << tag % 4;
+  uint64_t length = read_bits(bytes, at - length_width, length_width);
+  if (holds(bytes, at, length)) return (fb_vector){bytes.file, bytes.data + at, (int)length};
+  bytes.file->damaged = true;
+  return absent;
+}
+
+double inlay_flex_number(fb_vector bytes, const char *key, double absent) {
+  uint64_t values, width;
+  if (!read_root(bytes, FLEX_MAP, &values, &width)) return absent;
   /* Ahead of a map's values are its keys, their width and its size. Their tags follow them. */
-  uint64_t values = follow(bytes, end - 2 - root_width, root_width);
   uint64_t keys = follow(bytes, values - 3 * width, width);
   uint64_t key_width = read_bits(bytes, values - 2 * width, width);
   uint64_t count = read_bits(bytes, values - width, width), length = strlen(key) + 1;

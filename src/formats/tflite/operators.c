@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/tensorflow/flex.h"
 #include "formats/tflite/reading.h"
 #include "formats/tflite/rows.h"
 #include "ops/complex.h"
@@ -138,12 +139,14 @@ static bool is_complex(const inlay_tensor *tensor) {
   return inlay_type_is_complex(tensor->form.type);
 }
 static bool is_string(const inlay_tensor *tensor) { return tensor->form.type == INLAY_STRING; }
+static bool is_variant(const inlay_tensor *tensor) { return tensor->form.type == INLAY_VARIANT; }
 static bool is_unsized(const inlay_tensor *tensor) {
   return !inlay_form_element_bytes(&tensor->form);
 }
 
 static bool is_unsized_data(const inlay_tensor *tensor) {
-  return tensor->form.type != INLAY_RESOURCE && is_unsized(tensor);
+  return tensor->form.type != INLAY_RESOURCE && tensor->form.type != INLAY_VARIANT &&
+         is_unsized(tensor);
 }
 
 static bool any_operand(const inlay_function *function, const inlay_op_info *info,
@@ -174,6 +177,11 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   const tflite_row *row = quantized && code->quantized_row ? code->quantized_row : code->row;
   if (!row) {
     info->unsupported = code->custom ? "a custom op" : "a builtin that inlay lacks";
+#ifndef INLAY_MINIMAL
+    if (code->custom)
+      return inlay_tf_read_flex(r, inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1), function,
+                                instruction);
+#endif
     return INLAY_OK;
   }
   INLAY_TRY(check_operands(r, row, info));
@@ -181,6 +189,8 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
     info->unsupported = "not for quantized tensors";
   if (any_operand(function, info, row->flags & TFLITE_HANDLES ? is_unsized_data : is_unsized))
     info->unsupported = "not for resources or packed tensors";
+  if (!(row->flags & TFLITE_LINKS) && any_operand(function, info, is_variant))
+    info->unsupported = "not for variants";
   if (!(row->flags & (TFLITE_COMPLEX | TFLITE_MOVES | TFLITE_HANDLES)) &&
       any_operand(function, info, is_complex))
     info->unsupported = "not for complex numbers";

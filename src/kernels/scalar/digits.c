@@ -7,13 +7,15 @@ KERNEL_INLINE int digits_kernel(const digits_params *p, void *const *buffers, vo
     const int64_t number = ((const int64_t *)buffers[0])[item];
     const int negative = number < 0 && !p->is_unsigned;
     uint64_t rest = negative ? 0 - (uint64_t)number : (uint64_t)number;
-    char text[DIGITS_WIDTH], *cell = (char *)buffers[1] + item * DIGITS_WIDTH;
-    ptrdiff_t first = DIGITS_WIDTH;
-    do text[--first] = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (negative) text[--first] = '-';
-    memcpy(cell + TEXT_HEADER, text + first, (size_t)(DIGITS_WIDTH - first));
-    text_finish(cell, DIGITS_WIDTH, DIGITS_WIDTH - first);
+    ptrdiff_t used = negative + 1;
+    for (uint64_t higher = rest / 10; higher; higher /= 10) used++;
+    const ptrdiff_t length = larger(used, p->least);
+    char *cell = (char *)buffers[1] + item * p->width, *text = cell + TEXT_HEADER;
+    memset(text, p->pads_with_zeros ? '0' : ' ', (size_t)length);
+    for (ptrdiff_t i = 1; i <= used - negative; i++, rest /= 10)
+      text[length - i] = (char)('0' + rest % 10);
+    if (negative) text[p->pads_with_zeros ? 0 : length - used] = '-';
+    text_finish(cell, p->width, length);
   }
   return FAULT_NONE;
 }
