@@ -46,8 +46,6 @@ const option plan_options[] = {
 };
 
 const option running_options[] = {
-    {"threads", "N", parse_count, FIELD(threads),
-     "The most threads that a run may use (default: 1)"},
     {"seed", "N", parse_uint64, FIELD(seed), "The seed for random numbers (default: 0)"},
     {0},
 };
