@@ -184,8 +184,7 @@ static inlay_status assemble_function(assembly *a, job work, inlay_function *fun
   INLAY_TRY(inlay_sm_keep(r, draft->name, &info->name));
   INLAY_TRY(
       list_both(a, &draft->inputs, DEFINE, captures, DEFINE, &info->inputs, &info->input_count));
-  for (int i = 0; i < draft->ops.count; i++)
-    if (draft->ops.items[i]->is_needed) INLAY_TRY(add_instruction(a, draft->ops.items[i]));
+  for (int i = 0; i < draft->ops.count; i++) INLAY_TRY(add_instruction(a, draft->ops.items[i]));
   INLAY_TRY(list_both(a, &draft->outputs, FIND, is_body ? captures : &none, FIND, &info->outputs,
                       &info->output_count));
   info->tensor_count = a->tensors.count;

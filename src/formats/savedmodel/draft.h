@@ -29,6 +29,7 @@ typedef struct sm_resource {
   bool is_state;
   /* The rest starts again with each translation. */
   sm_value *constant;
+  bool is_assigned; /* By any op, needed or not. */
   bool is_needed, is_set_up, is_written;
   int number; /* In the program, from 1. */
 } sm_resource;
@@ -104,7 +105,7 @@ inlay_status inlay_sm_load(sm_reader *r, sm_constant *constant);
 inlay_status inlay_sm_declare_shape(const InlayTf__Shape *shape, inlay_tensor *tensor,
                                     inlay_error *error);
 
-/* prune.c: marks what the outputs and the effects of an outermost function need. Do those that set
+/* prune.c: keeps what the outputs and the effects of an outermost function need. Do those that set
  * up last, since only the resources that are needed count among their effects. */
 inlay_status inlay_sm_prune(sm_reader *r, sm_function *function);
 

@@ -126,14 +126,9 @@ static inlay_status translate_set_up(sm_reader *r, const sm_edges *roots, sm_fun
     INLAY_TRY(inlay_sm_translate(&scope, &(sm_edges){&roots->items[i], 1, 1}));
   }
   r->sets_up = false;
-  return INLAY_OK;
-}
-
-static inlay_status keep_if_used(sm_reader *r, sm_function *function, function_list *functions) {
-  bool is_used = false;
-  for (int i = 0; i < function->ops.count; i++) is_used |= function->ops.items[i]->is_needed;
-  if (is_used) SM_PUSH(r, *functions, function);
-  return INLAY_OK;
+  return r->meta && r->meta->object_graph_def && r->graph->node_count
+             ? inlay_sm_restore_originals(s)
+             : INLAY_OK;
 }
 
 static int place_of(int entry, int first) { return entry == first ? 0 : entry + (entry < first); }
@@ -143,7 +138,8 @@ static inlay_status draft(sm_reader *r, const sm_entries *entries, int first, co
   for (int i = 0; i < r->resources.count; i++) {
     sm_resource *resource = r->resources.items[i];
     resource->constant = NULL;
-    resource->is_needed = resource->is_set_up = resource->is_written = false;
+    resource->is_assigned = resource->is_needed = resource->is_set_up = resource->is_written =
+        false;
   }
   sm_function *set_up, *defaults;
   INLAY_TRY(translate_set_up(r, roots, &set_up));
@@ -156,8 +152,9 @@ static inlay_status draft(sm_reader *r, const sm_entries *entries, int first, co
   if (r->is_stale) return INLAY_OK;
   INLAY_TRY(inlay_sm_add_defaults(r, defaults));
   INLAY_TRY(inlay_sm_prune(r, defaults));
-  INLAY_TRY(keep_if_used(r, defaults, functions));
-  return keep_if_used(r, set_up, functions);
+  if (defaults->ops.count) SM_PUSH(r, *functions, defaults);
+  if (set_up->ops.count) SM_PUSH(r, *functions, set_up);
+  return INLAY_OK;
 }
 
 static inlay_status keep_names(sm_reader *r, const sm_ports *ports, const char *const **result) {

@@ -79,6 +79,10 @@ inlay_status inlay_sm_add_resource_op(const sm_site *s, const sm_values *inputs,
 /* variables.c: replaces a reference variable, which ops read directly, with its present value. */
 inlay_status inlay_sm_dereference(const sm_site *s, sm_value **value);
 
+/* variables.c: tf.saved_model.save() stores a copy of each Keras 3 variable, and restores only
+ * that. This gives the original, which the signatures read, the same value. */
+inlay_status inlay_sm_restore_originals(sm_site s);
+
 /* variables.c: gives a first value to each resource that is needed and that nothing sets up. */
 inlay_status inlay_sm_add_defaults(sm_reader *r, sm_function *function);
 

@@ -53,18 +53,55 @@ inlay_status inlay_sm_dereference(const sm_site *s, sm_value **value) {
   return variable && variable->kind == SM_REFERENCE ? read_variable(s, *value, value) : INLAY_OK;
 }
 
+static inlay_status become(sm_reader *r, sm_resource *variable, const sm_value *constant) {
+  SM_NEW(r, variable->constant, 1);
+  *variable->constant = (sm_value){.type = constant->type,
+                                   .constant = constant->constant,
+                                   .resource = variable,
+                                   .asset = constant->asset};
+  return INLAY_OK;
+}
+
 static inlay_status assign(const sm_site *s, const sm_values *inputs, sm_step *step) {
   sm_resource *variable = resource_of(inputs->items[0]);
   INLAY_TRY(inlay_sm_dereference(s, &inputs->items[1]));
-  const sm_value *value = inputs->items[1];
-  if (!s->function->sets_up || !variable || variable->is_state || !value->constant)
+  if (variable) variable->is_assigned = true;
+  if (!s->function->sets_up || !variable || variable->is_state || !inputs->items[1]->constant)
     return inlay_sm_add_ordinary(s, inputs, step);
-  SM_NEW(s->r, variable->constant, 1);
-  *variable->constant = (sm_value){.type = value->type,
-                                   .constant = value->constant,
-                                   .resource = variable,
-                                   .asset = value->asset};
   SM_PUSH(s->r, step->outputs, inputs->items[0]);
+  return become(s->r, variable, inputs->items[1]);
+}
+
+/* Moves the site to the node that gives an input of its own. */
+static inlay_status go_to_input(sm_site *s, int input) {
+  s->node = &s->r->graph->nodes[s->node->edges[input].node];
+  return inlay_sm_prepare(s->r, s->r->graph, s->node);
+}
+
+static inlay_status restore_original(const sm_site *assignment) {
+  sm_site copy = *assignment, original = *assignment;
+  INLAY_TRY(go_to_input(&copy, 0));
+  INLAY_TRY(go_to_input(&original, 1));
+  if (original.node->kind != SM_READ) return INLAY_OK;
+  INLAY_TRY(go_to_input(&original, 0));
+  if (copy.node->kind != SM_VARIABLE || original.node->kind != SM_VARIABLE) return INLAY_OK;
+  sm_value *from, *to;
+  INLAY_TRY(find_resource(&copy, &from));
+  INLAY_TRY(find_resource(&original, &to));
+  sm_value *saved = from->resource->constant;
+  if (!saved || to->resource->is_assigned) return INLAY_OK;
+  if (!to->resource->is_state) return become(copy.r, to->resource, saved);
+  return inlay_sm_apply(&original, &inlay_sm_assignment, (sm_value *[]){to, saved}, 2,
+                        INLAY_TYPE_UNKNOWN, NULL);
+}
+
+inlay_status inlay_sm_restore_originals(sm_site s) {
+  const sm_body *graph = s.r->graph;
+  for (s.node = graph->nodes; s.node < graph->nodes + graph->node_count; s.node++) {
+    if (strcmp(s.node->message->op, inlay_sm_assignment.op) != 0) continue;
+    INLAY_TRY(inlay_sm_prepare(s.r, graph, s.node));
+    if (s.node->kind == SM_ASSIGN) INLAY_TRY(restore_original(&s));
+  }
   return INLAY_OK;
 }
 
