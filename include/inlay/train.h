@@ -297,7 +297,8 @@ INLAY_API float *inlay_trainer_gradients(const inlay_trainer *trainer);
 /* ---- Serving --------------------------------------------------------------------------------- */
 
 /* A session that always sees the trainer's present weights, with inputs, shapes and a signature of
- * its own. It is an ordinary one in all else, and is released with inlay_session_free(). */
+ * its own. Its tags, feeds and fetches are the trainer's. It is an ordinary one in all else, and is
+ * released with inlay_session_free(). */
 INLAY_API inlay_session *inlay_trainer_create_session(inlay_trainer *trainer,
                                                       const inlay_session_options *options,
                                                       inlay_error *error);

@@ -21,6 +21,7 @@ inlay_session *inlay_trainer_create_session(inlay_trainer *t, const inlay_sessio
   bool plans_now = !options.plan_later;
   options.size = sizeof options;
   options.plan_later = true;
+  options.tags = options.feeds = options.fetches = NULL;
   inlay_session *session = inlay_session_create(&t->served, &options, error);
   if (!session) return NULL;
   if (!options.share_state && !lend_weights(t, session->states))

@@ -142,6 +142,7 @@ static bool make_served_model(inlay_trainer *t) {
   t->served.pool = (inlay_pool){.allocator = t->pool.allocator};
   t->served.program = t->recipe.program;
   t->served.cache = NULL;
+  t->served.graph = NULL; /* So that no session can choose another program. */
   return inlay_plan_cache_create(&t->served, NULL) == INLAY_OK;
 }
 
@@ -150,6 +151,8 @@ static inlay_status set_up(inlay_trainer *t, const inlay_session_options *given,
   inlay_session_options session = INLAY_SESSION_OPTIONS_INIT;
   INLAY_TRY(inlay_read_options(&session, sizeof session, given, error));
   INLAY_TRY(check_session(t, &session, error));
+  INLAY_TRY(
+      inlay_model_select(&t->recipe.model, session.tags, session.feeds, session.fetches, error));
   INLAY_TRY(inlay_execution_create(t->recipe.model, session.threads, session.execution,
                                    &t->execution, error));
   INLAY_TRY(inlay_prepare_recipe(&t->recipe, &session, options, error));
