@@ -74,7 +74,8 @@ typedef struct inlay_train_options {
   size_t size;
   /* The most examples in a batch; 0 takes it from the inputs' shapes. Any size works, even where
    * the file has its own baked into constants. The batch is the first axis of each input where that
-   * axis is free, or has the size that it has in the first input. */
+   * axis is free, or has the size that it has in the first input. If the outputs do not share that
+   * axis, the model takes one example, and the trainer's tensors have one more axis. */
   int batch_size;
 
   /* Without objectives, every float32 output has this loss, with a weight of 1. */

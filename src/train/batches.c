@@ -113,15 +113,24 @@ static void trace_again(batcher *m, frame *f, int index, int64_t group) {
   m->tracing.called = called;
 }
 
-/* Whether the nodes after `last` are of kinds that cannot mix rows and still keep their number. */
-static bool keeps_rows_apart(const inlay_node *last) {
-  static const char *const kinds[] = {"map", "matmul", "reduce", "reshape", "softmax"};
-  for (const inlay_node *node = last->next; node; node = node->next) {
-    bool known = false;
-    for (size_t i = 0; i < INLAY_COUNT(kinds); i++) known |= strcmp(node->op->name, kinds[i]) == 0;
-    if (!known || (node->op == &inlay_op_softmax && inlay_rank(node->inputs[0]) < 2)) return false;
-  }
-  return true;
+/* Where the groups lie in an op's operands. Each is true if it is so in any of them. */
+typedef struct placing {
+  bool is_merged, is_inner, is_last;
+} placing;
+
+static bool is_among(const inlay_node *node, const char *const *kinds) {
+  while (*kinds && strcmp(*kinds, node->op->name) != 0) kinds++;
+  return *kinds != NULL;
+}
+
+/* Some ops could mix groups and yet give the right shapes, as a window or a reversal could. */
+static bool keeps_groups_apart(const inlay_node *node, placing where) {
+  static const char *const arithmetic[] = {"map", "matmul", "reduce", "reshape", NULL};
+  static const char *const moves[] = {"concat", "gather", "pad", "recurrence",
+                                      "update", "view",   NULL};
+  if (node->op == &inlay_op_softmax) return !where.is_last;
+  if (where.is_merged) return is_among(node, arithmetic);
+  return !where.is_inner || is_among(node, arithmetic) || is_among(node, moves);
 }
 
 /* Sets the axis along which `all` has every group. False if there is none. */
@@ -138,7 +147,8 @@ static bool trace_at_once(batcher *m, frame *f, int index) {
   const inlay_op_info *op = &inlay_traced_instruction(f->one.function, index)->info;
   const inlay_node *last = b->graph->last;
   trace_again(m, f, index, -1);
-  bool fits = inlay_ok(b), unmerged = true, all_first = true;
+  bool fits = inlay_ok(b);
+  placing where = {0};
   if (!fits && b->status != INLAY_NO_MEMORY) b->status = INLAY_OK, m->tracing.stopped = false;
   for (int i = 0; fits && i < op->input_count + op->output_count; i++) {
     int output = i - op->input_count, tensor = output < 0 ? op->inputs[i] : op->outputs[output];
@@ -146,10 +156,14 @@ static bool trace_at_once(batcher *m, frame *f, int index) {
     twin *x = &f->twins[tensor];
     if (output >= 0 && !x->one->data) x->all = f->all.values[tensor], fits = find_axis(m, x);
     if (!x->all || !fits) continue;
-    unmerged &= is_batch_axis(m, x->one, x->axis);
-    all_first &= x->axis == 0 && inlay_rank(x->one);
+    fits = inlay_rank(x->one) > 0;
+    where.is_merged |= !is_batch_axis(m, x->one, x->axis);
+    where.is_inner |= x->axis > 0;
+    where.is_last |= x->axis == inlay_rank(x->one) - 1;
   }
-  return fits && (unmerged || (all_first && keeps_rows_apart(last)));
+  for (const inlay_node *node = last->next; fits && node; node = node->next)
+    fits = keeps_groups_apart(node, where);
+  return fits && !(where.is_merged && where.is_inner);
 }
 
 static void trace_group_by_group(batcher *m, frame *f, int index) {
@@ -265,7 +279,12 @@ static twin grouped_input(const batcher *m, inlay_value *x) {
   int32_t *positions = rows > given ? inlay_new_indices(m->b, rows, &order) : NULL;
   for (int64_t i = 0; positions && i < rows; i++) positions[i] = (int32_t)inlay_min(i, given - 1);
   if (positions) x = inlay_gather(m->b, x, order, 0, 0);
-  return (twin){inlay_slice(m->b, x, 0, 0, m->recipe->file_batch), m->groups > 1 ? x : NULL, 0};
+  twin all = {inlay_slice(m->b, x, 0, 0, m->recipe->file_batch), m->groups > 1 ? x : NULL, 0};
+  if (!m->recipe->adds_axis || !inlay_ok(m->b)) return all;
+  inlay_shape shape = all.one->form.shape;
+  inlay_shape_remove(&shape, 0);
+  inlay_value *one = inlay_reshape(m->b, all.one, shape);
+  return all.all ? reshaped_like(m, all, one) : (twin){one, NULL, 0};
 }
 
 static void trace_by_groups(batcher *m, inlay_value *const *inputs, inlay_value **outputs) {
@@ -278,6 +297,10 @@ static void trace_by_groups(batcher *m, inlay_value *const *inputs, inlay_value 
   for (int i = 0; i < r->output_count && inlay_ok(b); i++) {
     twin y = with_groups_first(m, twins[i]);
     outputs[i] = y.all ? y.all : y.one;
+    if (!r->adds_axis || is_batch_axis(m, y.one, 0) || (m->groups > 1 && !y.all)) continue;
+    inlay_shape shape = y.one->form.shape;
+    inlay_add_axis(b, &shape, 0, m->groups);
+    outputs[i] = inlay_reshape(b, outputs[i], shape);
   }
   for (int i = 0; m->groups > 1 && i < m->tracing.cells->count; i++) {
     const inlay_cell *cell = m->tracing.cells->items[i];

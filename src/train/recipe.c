@@ -54,6 +54,25 @@ static int size_in_shapes(const inlay_recipe *r) {
   return (int)inlay_clip(size, 1, INT32_MAX);
 }
 
+/* As in an audio model, whose input is just its samples. */
+static bool lacks_batch_axis(const inlay_recipe *r) {
+  for (int i = 0; r->by_groups && i < r->output_count; i++) {
+    const inlay_tensor *output = &r->ports[r->input_count + i];
+    bool has_size = output->form.shape.rank && !(output->free_axes & 1);
+    if (r->objectives[i].loss && has_size && output->form.shape.dim[0] % r->file_batch) return true;
+  }
+  return false;
+}
+
+static void add_batch_axes(inlay_recipe *r) {
+  r->adds_axis = true;
+  r->file_batch = 1;
+  for (int i = 0; i < r->input_count; i++) {
+    r->batched[i] = inlay_shape_insert(&r->ports[i].form.shape, 0, 1);
+    r->ports[i].free_axes = (uint8_t)(r->ports[i].free_axes << r->batched[i]);
+  }
+}
+
 static inlay_status shape_inputs(inlay_recipe *r, const inlay_session_options *session,
                                  inlay_error *error) {
   find_batch_axes(r);
@@ -62,8 +81,9 @@ static inlay_status shape_inputs(inlay_recipe *r, const inlay_session_options *s
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "the shapes are missing");
   for (int i = 0; i < session->shape_count; i++)
     INLAY_TRY(give_shape(r, &session->shapes[i], error));
+  if (lacks_batch_axis(r)) add_batch_axes(r);
   if (!r->options.batch_size) r->options.batch_size = size_in_shapes(r);
-  r->by_groups &= r->options.batch_size != r->file_batch;
+  r->by_groups &= r->adds_axis || r->options.batch_size != r->file_batch;
   for (int i = 0; i < r->input_count; i++) {
     inlay_tensor *input = &r->ports[i];
     if (r->batched[i]) input->form.shape.dim[0] = r->options.batch_size;
@@ -118,8 +138,8 @@ static inlay_status prepare(inlay_recipe *r, const inlay_session_options *sessio
   INLAY_TRY(inlay_read_options(&r->options, sizeof r->options, options, error));
   INLAY_TRY(inlay_check_train_options(&r->options, error));
   INLAY_TRY(list_ports(r, error));
-  INLAY_TRY(shape_inputs(r, session, error));
   INLAY_TRY(assign_objectives(r, error));
+  INLAY_TRY(shape_inputs(r, session, error));
   return inlay_choose_weights(r, error);
 }
 

@@ -25,7 +25,8 @@ typedef struct inlay_recipe {
   inlay_tensor *ports; /* The inputs, at the batch size, and then the outputs as declared. */
   bool *batched;       /* For each input. */
   int64_t file_batch;
-  bool by_groups;              /* The model cannot be trusted with any batch size but the file's. */
+  bool by_groups; /* The model cannot be trusted with any batch size but the file's. */
+  bool adds_axis; /* The model takes one example, with no batch axis. Its ports here have one. */
   inlay_objective *objectives; /* For each output. */
   /* The model's, but each weight is a variable tensor. So tracing makes it a state, not a constant,
    * in whichever function reads it. */

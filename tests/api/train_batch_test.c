@@ -53,6 +53,12 @@ static tensor *averages_everything(subgraph *g, int batch) {
   return binary(OP_SUB, x, reduce(OP_MEAN, unary(OP_TANH, x), SHAPE(0, 1), false));
 }
 
+static tensor *mixes_along_the_first_axis(subgraph *g, int batch) {
+  tensor *x = softmax(transpose(dense_layer(floats(g, SHAPE(batch, 4)), 3), SHAPE(1, 0)), 1);
+  x = conv_layer(reshape(x, SHAPE(1, 3, batch, 1)), 3, 1, (window){0});
+  return transpose(reshape(x, SHAPE(3, batch)), SHAPE(1, 0));
+}
+
 static tensor *embeds(subgraph *g, int batch) {
   tensor *indices = input_of(g, INLAY_INT32, SHAPE(batch, 3), NULL);
   return reshape(gather(add_weights(g, SHAPE(10, 2), 1), indices, 0, 0), SHAPE(batch, 6));
@@ -137,6 +143,7 @@ TEST(a_batch_is_the_sum_of_its_parts) {
                {"token", joins_a_token, false},
                {"stacked inputs", stacks_two_inputs, false},
                {"mean of all", averages_everything, true},
+               {"softmax and window along it", mixes_along_the_first_axis, true},
                {"loop", recurs, false},
                {"embedding", embeds, false}};
   for (int i = 0; i < COUNT(cases); i++) {
@@ -173,6 +180,27 @@ TEST(a_loops_first_state_is_no_weight) {
   inlay_model *model = open_graph(add_output(recurs(new_graph(), 2), NULL)->graph, NULL);
   assert_int_equal(inlay_trainer_describe(start_trainer(model, NULL, NULL))->parameter_count,
                    4 * 4);
+}
+
+TEST(a_model_with_no_batch_axis_is_given_one) {
+  subgraph *g = new_graph();
+  tensor *frames = reshape(floats(g, SHAPE(12)), SHAPE(3, 4));
+  add_output(reduce(OP_MEAN, dense_layer(frames, 5), SHAPE(0), false), NULL);
+  inlay_model *model = open_graph(g, NULL);
+  inlay_session *session = start_session(model, NULL);
+  inlay_train_options options = INLAY_TRAIN_OPTIONS_INIT;
+  for (options.batch_size = 1; options.batch_size < 4; options.batch_size += 2) {
+    inlay_trainer *trainer = start_trainer(model, NULL, &options);
+    const inlay_tensor *x = inlay_trainer_input(trainer, 0), *y = inlay_trainer_output(trainer, 0);
+    assert_true(inlay_tensor_rank(x) == 2 && inlay_tensor_rank(y) == 2);
+    train_on(trainer, 0, 1);
+    ptrdiff_t last = options.batch_size - 1;
+    memcpy(input_data(session, 0), (float *)inlay_tensor_data(x) + 12 * last, 12 * sizeof(float));
+    run(session);
+    for (int i = 0; i < 5; i++)
+      assert_true(is_close(((float *)inlay_tensor_data(y))[5 * last + i],
+                           ((float *)output_data(session, 0))[i], LONG_SUMS));
+  }
 }
 
 TEST(a_free_axis_may_still_meet_a_baked_shape) {
@@ -225,7 +253,8 @@ TEST(what_lies_past_a_short_batch_does_no_harm) {
   assert_true(has_parameters(stale, inlay_trainer_parameters(clean)));
 }
 
-TEST_MAIN(CASE(a_loops_first_state_is_no_weight), CASE(a_batch_is_the_sum_of_its_parts),
-          CASE(layers_take_the_whole_batch_at_once), CASE(a_free_axis_may_still_meet_a_baked_shape),
+TEST_MAIN(CASE(a_model_with_no_batch_axis_is_given_one), CASE(a_loops_first_state_is_no_weight),
+          CASE(a_batch_is_the_sum_of_its_parts), CASE(layers_take_the_whole_batch_at_once),
+          CASE(a_free_axis_may_still_meet_a_baked_shape),
           CASE(other_axes_can_be_resized_and_other_inputs_serve_the_whole_batch),
           CASE(what_lies_past_a_short_batch_does_no_harm))
