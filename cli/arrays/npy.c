@@ -1,9 +1,14 @@
 #include "arrays/npy.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "arrays/strings.h"
 #include "base/files.h"
@@ -33,7 +38,8 @@ static const char *find_value(const char *header, const char *key) {
   return *at == ':' ? skip_spaces(at + 1) : "";
 }
 
-static bool parse_shape(const char *text, const char *where, array_shape *shape) {
+/* `room` is how many elements the file could hold, which lifts the limit for one that is mapped. */
+static bool parse_shape(const char *text, uint64_t room, const char *where, array_shape *shape) {
   *shape = (array_shape){0};
   if (*text != '(') return FAIL("%s: the .npy header has no shape; save the array again", where);
   /* Empty axes count as 1, so that an empty array cannot claim endless samples. */
@@ -45,7 +51,7 @@ static bool parse_shape(const char *text, const char *where, array_shape *shape)
       return FAIL("%s: the array has more axes than the limit of %d", where, ARRAY_MAX_RANK);
     char *end;
     uint64_t size = strtoull(text, &end, 10);
-    if (size > MAX_FILE_BYTES / extent)
+    if (size > (room > MAX_FILE_BYTES ? room : MAX_FILE_BYTES) / extent)
       return FAIL("%s: the array's shape is over the limit of %d GiB", where, MAX_FILE_GIB);
     if (size) extent *= size;
     shape->sizes[shape->rank++] = (int64_t)size;
@@ -121,7 +127,7 @@ static array to_row_major(const array *columns) {
   return rows;
 }
 
-bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
+static bool parse(char *bytes, size_t size, bool is_read_only, const char *where, array *values) {
   if (size < LENGTH_OFFSET + 4 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
     return FAIL("%s: not in NumPy's .npy format; write it with numpy.save()", where);
   int version = (unsigned char)bytes[MAGIC_BYTES];
@@ -136,7 +142,8 @@ bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
 
   encoding stored;
   if (!parse_type(find_value(header, "descr"), where, values, &stored) ||
-      !parse_shape(find_value(header, "shape"), where, &values->shape))
+      !parse_shape(find_value(header, "shape"), size / array_item_bytes(values), where,
+                   &values->shape))
     return false;
   const char *order = find_value(header, "fortran_order");
   bool is_fortran = strncmp(order, "True", 4) == 0;
@@ -149,10 +156,29 @@ bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
     return FAIL("%s: %s %s takes %zu bytes, but the file has %zu; save the array again", where,
                 inlay_type_name(values->type), shape_text(values->shape), array_bytes(values),
                 present);
+  if (is_read_only && (stored.is_swapped || stored.is_unicode))
+    values->data = memcpy(allocate(present, 1), values->data, present);
   if (stored.is_swapped) swap_bytes(values, stored);
   if (stored.is_unicode) array_encode_utf8(values);
   if (is_fortran) *values = to_row_major(values);
   return true;
+}
+
+bool npy_parse(char *bytes, size_t size, const char *where, array *values) {
+  return parse(bytes, size, false, where, values);
+}
+
+bool npy_map(const char *path, array *values) {
+  int descriptor = open(path, O_RDONLY | O_NONBLOCK);
+  if (descriptor < 0) return FAIL("cannot open %s: %s", path, strerror(errno));
+  struct stat file = {0};
+  char *bytes = NULL;
+  if (fstat(descriptor, &file) == 0 && file.st_size > 0)
+    bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  int cause = errno;
+  close(descriptor);
+  if (bytes == MAP_FAILED) return FAIL("cannot map %s: %s", path, strerror(cause));
+  return parse(bytes, bytes ? (size_t)file.st_size : 0, true, path, values);
 }
 
 npy_parts npy_encode(array values) {

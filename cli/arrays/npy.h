@@ -8,6 +8,10 @@
  * `bytes`, which may be changed. Errors begin with `where`. */
 bool npy_parse(char *bytes, size_t size, const char *where, array *values);
 
+/* The same for a file of any size, which stays mapped until the command exits. `values` must not be
+ * written. Only an array whose bytes or axes must be reordered is copied into memory. */
+bool npy_map(const char *path, array *values);
+
 typedef struct npy_parts {
   char *header, *data;
   size_t header_bytes, data_bytes;
