@@ -105,7 +105,7 @@ static bool should_fold(const inlay_builder *b, const inlay_node *node) {
     read += inlay_bytes(node->inputs[i]);
   }
   for (int i = 0; i < node->output_count; i++) written += inlay_bytes(node->outputs[i]);
-  return b->folds_all || written <= FOLD_FREE_BYTES + FOLD_GROWTH * read;
+  return b->folds_all || b->folds_large || written <= FOLD_FREE_BYTES + FOLD_GROWTH * read;
 }
 
 static void keep_node(inlay_builder *b, const inlay_node *draft) {

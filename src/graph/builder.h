@@ -14,8 +14,9 @@ struct inlay_builder {
   /* Turns the outputs of a node with constant inputs into constants. The planner supplies it. */
   void (*fold)(inlay_builder *b, inlay_node *node);
   inlay_isa fold_isa;
-  bool folds_all; /* However large the results are. */
-  bool trains;    /* It is to be differentiated, so loops of known length are unrolled. */
+  bool folds_all;   /* However large the results are, and with states and loops too. */
+  bool folds_large; /* Only the first of those, so that no size changes the graph. */
+  bool trains;      /* It is to be differentiated, so loops of known length are unrolled. */
   inlay_status status;
   inlay_error *error;
   inlay_value failed;
