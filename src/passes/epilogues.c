@@ -87,4 +87,6 @@ static inlay_value *fuse_gate(inlay_builder *b, const inlay_node *node) {
 }
 
 const inlay_rule inlay_epilogue_rules[] = {
-    {&inlay_op_map, fuse_gate}, {&inlay_op_map, fuse_clamp}, {&inlay_op_map, fuse_add}, {0}};
+    {&inlay_op_map, fuse_gate},          {&inlay_op_map, fuse_clamp},
+    {&inlay_op_map, fuse_add},           {&inlay_op_map, inlay_fold_scale},
+    {&inlay_op_map, inlay_pass_reshape}, {0}};
