@@ -71,9 +71,9 @@ static inlay_status apply_shape(conversion *c, const inlay_named_shape *given, i
 }
 
 /* All first axes are the batch. Each later one has a size of its own, unless `ties` gives one to
- * all those at the same position. Returns how many free axes are not first. */
-static int assign_symbols(conversion *c, bool ties) {
-  int later = 0;
+ * all those at the same position. Returns whether there is any such later one. */
+static bool assign_symbols(conversion *c, bool ties) {
+  bool later = false;
   c->symbol_count = 0;
   for (int axis = 0; axis < INLAY_MAX_RANK; axis++) {
     int before = c->symbol_count;
@@ -81,7 +81,7 @@ static int assign_symbols(conversion *c, bool ties) {
       if (!is_free(&c->inputs[i], axis)) continue;
       c->symbol_count += c->symbol_count == before || (axis && !ties);
       c->symbols[i][axis] = c->symbol_count - 1;
-      later += axis > 0;
+      later |= axis > 0;
     }
     if (!axis) c->has_batch = c->symbol_count;
   }
@@ -181,39 +181,51 @@ static inlay_status take_failure(const conversion *c, const draft_sample *sample
   return sample->b.status;
 }
 
-static inlay_status refuse_free_axes(const conversion *c, const char *reason, inlay_error *error) {
+static inlay_status refuse_free_axes(const conversion *c, bool has_later, const char *reason,
+                                     inlay_error *error) {
   const inlay_tensor *input = c->inputs;
-  while (input->free_axes <= 1) input++;
+  while (input->free_axes <= has_later) input++;
   inlay_fail(error, INLAY_BAD_SHAPE,
-             "the free axes of input '%.200s' cannot all stay free, so give sizes for them with "
-             "--shape, or -1 for one that is to stay (%.600s)",
+             "the free axes of input '%.200s' cannot all stay free (%.500s); give their sizes with "
+             "--shape, and -1 for one that is to stay",
              input->name, reason);
   inlay_model_blame(c->model, INLAY_NO_ORIGIN, error);
   return INLAY_BAD_SHAPE;
 }
 
-static inlay_status make_draft(conversion *c, draft **made, inlay_error *warning,
-                               inlay_error *error) {
-  draft_sample *fixed = INLAY_NEW(c->source.pool, draft_sample, 1), *general = NULL;
-  if (!fixed) return inlay_model_fail_memory(c->model, error), INLAY_NO_MEMORY;
-  int later = assign_symbols(c, false), tried = -1;
-  if (!draft_at(c, fixed, NULL) && (!later || fixed->b.status != INLAY_BAD_SHAPE))
-    return take_failure(c, fixed, error);
-  *made = &fixed->d;
-  if (!c->symbol_count) return INLAY_OK;
-  for (int ties = 0; ties < 2 && !(general && inlay_ok(&general->b)); ties++) {
+/* Tries sizes that are independent, and then ones that are tied. */
+static draft_sample *draft_general(conversion *c, const draft_sample *fixed) {
+  draft_sample *general = NULL;
+  for (int ties = 0, tried = 0; ties < 2; ties++) {
     assign_symbols(c, ties);
     if (c->symbol_count == tried || c->symbol_count > MOST_SYMBOLS) continue;
     tried = c->symbol_count;
     general = draft_free(c);
-    if (!general || general->b.status == INLAY_NO_MEMORY) break;
-    if (inlay_ok(&general->b)) settle_sizes(c, &general->d, fixed);
+    if (general && inlay_ok(&general->b)) settle_sizes(c, &general->d, fixed);
+    if (!general || general->b.status == INLAY_NO_MEMORY) return NULL;
+    if (inlay_ok(&general->b)) break;
   }
-  if (!general || general->b.status == INLAY_NO_MEMORY)
-    return inlay_model_fail_memory(c->model, error), INLAY_NO_MEMORY;
-  if (inlay_ok(&general->b)) return *made = &general->d, INLAY_OK;
-  if (later) return refuse_free_axes(c, general->error.message, error);
-  inlay_fail(warning, INLAY_BAD_SHAPE, "the batch size is fixed in the new file: %s",
+  return general;
+}
+
+static inlay_status make_draft(conversion *c, draft **made, inlay_error *warning,
+                               inlay_error *error) {
+  draft_sample *fixed = INLAY_NEW(c->source.pool, draft_sample, 1);
+  if (!fixed) return inlay_model_fail_memory(c->model, error), INLAY_NO_MEMORY;
+  bool has_later = assign_symbols(c, false);
+  /* A free axis is declared with a size that may be too small. */
+  if (!draft_at(c, fixed, NULL) && (!c->symbol_count || fixed->b.status != INLAY_BAD_SHAPE))
+    return take_failure(c, fixed, error);
+  draft_sample *general = c->symbol_count ? draft_general(c, fixed) : fixed;
+  if (!general) return inlay_model_fail_memory(c->model, error), INLAY_NO_MEMORY;
+  *made = inlay_ok(&general->b) ? &general->d : &fixed->d;
+  if (inlay_ok(&general->b)) return INLAY_OK;
+  if (!inlay_ok(&fixed->b) && general->b.status == INLAY_UNSUPPORTED)
+    return take_failure(c, general, error);
+  if (has_later || !inlay_ok(&fixed->b))
+    return refuse_free_axes(c, has_later, general->error.message, error);
+  inlay_fail(warning, INLAY_BAD_SHAPE,
+             "the batch size is fixed in the new file, since %s; choose the size with --shape",
              general->error.message);
   inlay_model_blame(c->model, general->b.origin, warning);
   return INLAY_OK;

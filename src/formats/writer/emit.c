@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "passes/passes.h"
-#include "plan/plan.h"
 
 static const emit_row *find_row(const inlay_op *op) {
   static const emit_row *const families[] = {inlay_emit_axis_rows,  inlay_emit_control_rows,
@@ -34,20 +33,10 @@ static const char *label_of(const inlay_program *program, inlay_origin origin) {
   return op->output_count ? function->tensors[op->outputs[0]].name : op->name;
 }
 
-static bool reads_only_constants(const inlay_node *node) {
-  for (int i = 0; i < node->input_count; i++)
-    if (node->inputs[i] && !node->inputs[i]->data) return false;
-  return !(node->op->flags & INLAY_OP_NESTS);
-}
-
 static void emit_node(emitter *e, inlay_node *node) {
   draft *d = e->d;
   d->b->origin = node->origin;
   d->label = label_of(e->program, node->origin);
-  if (e->folds_all && reads_only_constants(node)) {
-    inlay_fold_node(d->b, node);
-    return;
-  }
   const emit_row *row = find_row(node->op);
   if (!row) inlay_draft_refuse(d, "inlay has no translation for its step '%s'", node->op->name);
   draft_tensor **operands =

@@ -8,7 +8,6 @@
 typedef struct emitter {
   draft *d;
   const inlay_program *program;
-  bool folds_all; /* Whether a node of constants is a constant, however large that is. */
 } emitter;
 
 typedef struct emit_site {

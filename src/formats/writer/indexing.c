@@ -51,7 +51,7 @@ static draft_tensor *gather_nd(const emit_site *site, const inlay_node *locating
 
 static draft_tensor *gather(const emit_site *site) {
   const inlay_gather_attrs *attrs = site->node->attrs;
-  const inlay_node *source = site->in[1]->data ? NULL : site->node->inputs[1]->producer;
+  const inlay_node *source = site->node->inputs[1]->producer;
   const draft_op *finder = site->in[1]->producer;
   if (source && strcmp(source->op->name, "locate") == 0) return gather_nd(site, source);
   if (finder && strcmp(finder->name, "TOPK_V2") == 0 && finder->inputs[0] == site->in[0] &&

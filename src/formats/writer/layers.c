@@ -152,8 +152,7 @@ static draft_tensor *overlap(const emit_site *site) {
   const overlap_attrs *attrs = site->node->attrs;
   const inlay_node *product = inlay_producer_if(site->node->inputs[0], &inlay_op_matmul);
   int rank = attrs->shape.rank;
-  if (!product || !product->inputs[PRODUCT_X]->note)
-    return inlay_draft_refuse(d, "it is a transposed convolution of constants");
+  if (!product) return inlay_draft_refuse(d, "it is a transposed convolution of constants");
   draft_tensor *x = product->inputs[PRODUCT_X]->note, *bias = as_vector(d, site->in[1]);
   inlay_window axes[3] = {{0}};
   inlay_shape filter = INLAY_SHAPE(attrs->shape.dim[rank - 1], x->form.shape.dim[rank - 1]);

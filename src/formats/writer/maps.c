@@ -73,17 +73,19 @@ draft_tensor *inlay_emit_clamp(draft *d, draft_tensor *x, inlay_range range) {
   return range.high < INFINITY ? with_number(d, "MINIMUM", x, range.high) : x;
 }
 
-/* erfc(|x|) to within 3e-7, by formula 7.1.26 of Abramowitz and Stegun. */
+/* erfc(|x|) as t * exp(p(t) - x * x), where t = 2 / (2 + |x|). This Chebyshev fit keeps the
+ * relative error near that of a float, far into the tail. */
 static draft_tensor *gaussian_tail(draft *d, draft_tensor *x) {
-  static const float terms[] = {-1.453152027f, 1.421413741f, -0.284496736f, 0.254829592f};
-  draft_tensor *t = with_number(d, "MUL", inlay_emit_unary(d, "ABS", x), 0.3275911f);
-  t = inlay_emit_binary(d, "DIV", inlay_draft_number(d, x->form.type, 1),
-                        with_number(d, "ADD", t, 1));
-  draft_tensor *sum = with_number(d, "MUL", t, 1.061405429f);
-  for (size_t i = 0; i < INLAY_COUNT(terms); i++)
-    sum = inlay_emit_binary(d, "MUL", with_number(d, "ADD", sum, terms[i]), t);
-  draft_tensor *exponent = inlay_emit_unary(d, "NEG", inlay_emit_unary(d, "SQUARE", x));
-  return inlay_emit_binary(d, "MUL", sum, inlay_emit_unary(d, "EXP", exponent));
+  static const float terms[] = {0.17087277f, -0.82215223f, 1.48851587f, -1.13520398f,
+                                0.27886807f, -0.18628806f, 0.09678418f, 0.37409196f,
+                                1.00002368f, -1.26551223f};
+  draft_tensor *t = with_number(d, "ADD", inlay_emit_unary(d, "ABS", x), 2);
+  t = inlay_emit_binary(d, "DIV", inlay_draft_number(d, x->form.type, 2), t);
+  draft_tensor *sum = inlay_draft_number(d, x->form.type, terms[0]);
+  for (size_t i = 1; i < INLAY_COUNT(terms); i++)
+    sum = with_number(d, "ADD", inlay_emit_binary(d, "MUL", t, sum), terms[i]);
+  sum = inlay_emit_binary(d, "SUB", sum, inlay_emit_unary(d, "SQUARE", x));
+  return inlay_emit_binary(d, "MUL", t, inlay_emit_unary(d, "EXP", sum));
 }
 
 static draft_tensor *subtract_from(draft *d, float number, draft_tensor *x) {

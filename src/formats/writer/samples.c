@@ -45,6 +45,7 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
                       .origin = INLAY_NO_ORIGIN,
                       .fold = fold,
                       .fold_isa = INLAY_ISA_PORTABLE, /* So that every host writes the same file. */
+                      .folds_large = is_one_of_several,
                       .error = &sample->error};
   sample->d = (draft){.b = b, .label = "", .signature = source->entry.signature};
   const inlay_trace_request request = {.function = source->entry.function,
@@ -56,7 +57,7 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
   if (inlay_ok(b)) inlay_trace(b, source->program, &request, &segment);
   if (!inlay_ok(b)) return;
   if (segment.ending == INLAY_RETURNS) {
-    inlay_emit_model(&(emitter){&sample->d, source->program, is_one_of_several}, source->ports);
+    inlay_emit_model(&(emitter){&sample->d, source->program}, source->ports);
     return;
   }
   b->origin = segment.cause;
