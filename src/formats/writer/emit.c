@@ -66,6 +66,8 @@ draft_tensor **inlay_emit_graph(emitter *e, inlay_graph *graph, draft_tensor *co
   inlay_graph *outer = b->graph;
   b->graph = graph;
   inlay_graph_prune(graph);
+  inlay_apply_rules(b, inlay_activation_rules);
+  if (inlay_ok(b)) inlay_graph_prune(graph);
   inlay_apply_rules(b, inlay_epilogue_rules);
   if (inlay_ok(b)) inlay_graph_prune(graph), release_unread(graph);
   for (int i = 0; i < graph->inputs.count; i++) graph->inputs.items[i]->note = arguments[i];
