@@ -291,7 +291,8 @@ static void trace_by_groups(batcher *m, inlay_value *const *inputs, inlay_value 
   inlay_builder *b = m->b;
   const inlay_recipe *r = m->recipe;
   twin *twins = inlay_scratch(b, r->input_count + r->output_count, sizeof *twins);
-  for (int i = 0; twins && i < r->input_count; i++)
+  if (!twins) return;
+  for (int i = 0; i < r->input_count; i++)
     twins[i] = r->batched[i] ? grouped_input(m, inputs[i]) : (twin){inputs[i], NULL, 0};
   trace_function(m, r->entry.function, twins, twins);
   for (int i = 0; i < r->output_count && inlay_ok(b); i++) {

@@ -9,7 +9,7 @@
 static bool append(void *context, const char *file, const void *data, size_t bytes) {
   (void)context;
   FILE *stream = fopen(path_in_folder(file), "ab");
-  assert_non_null(stream);
+  if (!stream) return false;
   size_t written = fwrite(data, 1, bytes, stream);
   return fclose(stream) == 0 && written == bytes;
 }

@@ -21,7 +21,7 @@ static inlay_model *open_net(uint64_t seed) {
 
 static size_t read_bytes(const char *path, uint8_t *bytes) {
   FILE *stream = fopen(path, "rb");
-  assert_non_null(stream);
+  EXPECT(stream, "cannot open %s", path);
   size_t count = fread(bytes, 1, MOST_BYTES, stream);
   fclose(stream);
   assert_in_range(count, 1, MOST_BYTES - 1);
