@@ -135,9 +135,7 @@ inlay_value *inlay_logits_of(inlay_builder *b, inlay_value *output, inlay_loss l
     return inlay_reshape(b, last->inputs[0], output->form.shape);
   if (!has_classes(loss) || !last || last->op != &inlay_op_softmax) return NULL;
   const inlay_softmax_attrs *attrs = last->attrs;
-  if (attrs->logarithm || !inlay_rank(output) ||
-      inlay_dim(output, -1) != inlay_dim(last->inputs[0], -1))
-    return NULL;
+  if (!inlay_rank(output) || inlay_dim(output, -1) != inlay_dim(last->inputs[0], -1)) return NULL;
   return inlay_reshape(b, scaled(b, last->inputs[0], attrs->scale), output->form.shape);
 }
 

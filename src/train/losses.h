@@ -16,8 +16,8 @@ typedef struct inlay_criterion {
   inlay_value *kept;   /* What the loss leaves for its gradient. */
 } inlay_criterion;
 
-/* The input of the softmax or sigmoid that `output` comes from, in the output's shape, if that is
- * what `loss` would apply. Otherwise NULL. */
+/* The input of the softmax, log-softmax or sigmoid that `output` comes from, in the output's shape,
+ * if that is what `loss` would apply. Otherwise NULL. */
 inlay_value *inlay_logits_of(inlay_builder *b, inlay_value *output, inlay_loss loss);
 
 inlay_form inlay_label_form(inlay_loss loss, const inlay_form *output);

@@ -216,11 +216,15 @@ TEST(each_optimizer_clip_and_schedule) {
 
 /* Probabilities would round to 0 and 1 here, and give a clipped loss and no gradient. */
 TEST(a_model_that_is_sure_and_wrong_still_learns) {
-  for (int binary_loss = 0; binary_loss < 2; binary_loss++) {
+  for (int kind = 0; kind < 3; kind++) {
+    bool binary_loss = kind == 0;
     subgraph *g = new_graph();
     tensor *logits = binary(OP_ADD, floats(g, SHAPE(1, 2)),
                             add_constant(g, INLAY_FLOAT32, SHAPE(2), (double[]){500, -500}));
-    add_output(binary_loss ? unary(OP_LOGISTIC, logits) : softmax(logits, 1), NULL);
+    add_output(binary_loss ? unary(OP_LOGISTIC, logits)
+               : kind == 1 ? softmax(logits, 1)
+                           : log_softmax(logits),
+               NULL);
     inlay_train_options options = INLAY_TRAIN_OPTIONS_INIT;
     options.loss =
         binary_loss ? INLAY_LOSS_BINARY_CROSSENTROPY : INLAY_LOSS_CATEGORICAL_CROSSENTROPY;
