@@ -10,12 +10,14 @@
 #include "llvm/triple.h"
 #include "model.h"
 #include "shapes.h"
+#include "train/settings.h"
 
 typedef struct compile_settings {
   inlay_compile_options options;
   const char *folder;
   shape_list shapes;
   class_request class;
+  bool trains;
 } compile_settings;
 
 #define FIELD(name) offsetof(compile_settings, name)
@@ -34,6 +36,8 @@ static const option compile_options[] = {
     {"class", "NAME", parse_class_name, FIELD(class.name),
      "Also write a header with this C++ class for LLVM, such as llvm::InlinerSizeModel"},
     SELECTOR_OPTION(FIELD(class)),
+    {"train", NULL, parse_flag, FIELD(trains),
+     "Also write a training step, with the settings from --config down"},
     {0},
 };
 
@@ -41,18 +45,27 @@ static bool write_piece(void *folder, const char *file, const void *data, size_t
   return new_files_append(folder, file, data, bytes);
 }
 
-static bool compile(const char *path, const inlay_model_options *opening,
-                    const inlay_compile_options *options, const char *folder) {
-  inlay_error error;
-  inlay_model *model = inlay_model_open_with(path, opening, &error);
-  if (!model) return FAIL("%s", error.message);
+static bool write_code(const inlay_model *model, const inlay_compile_options *options,
+                       const char *folder) {
   new_files files = {.folder = folder};
   const inlay_writer writer = {write_piece, &files};
-  inlay_status status = inlay_model_compile(model, options, &writer, &error);
+  inlay_error error;
+  if (inlay_model_compile(model, options, &writer, &error) == INLAY_OK)
+    return new_files_commit(&files);
+  return !files.failed && FAIL("%s", error.message);
+}
+
+/* `training` may be NULL. Returns the exit status. */
+static int compile(const char *path, const inlay_model_options *opening,
+                   inlay_compile_options options, train_settings *training, const char *folder) {
+  inlay_error error;
+  inlay_model *model = inlay_model_open_with(path, opening, &error);
+  if (!model) return report("%s", error.message), EXIT_FAILURE;
+  int status = training ? resolve_train_settings(training, &compile_command, model) : EXIT_SUCCESS;
+  options.train = training ? &training->options : NULL;
+  if (!status && !write_code(model, &options, folder)) status = EXIT_FAILURE;
   inlay_model_free(model);
-  if (status == INLAY_OK) return new_files_commit(&files);
-  if (files.failed) return false;
-  return FAIL("%s", error.message);
+  return status;
 }
 
 static bool compile_with_class(class_request *class, const char *folder) {
@@ -71,7 +84,11 @@ static bool compile_with_class(class_request *class, const char *folder) {
 static int compile_main(char **arguments) {
   compile_settings settings = {.options = INLAY_COMPILE_OPTIONS_INIT, .folder = "."};
   inlay_model_options opening = INLAY_MODEL_OPTIONS_INIT;
-  const option_group groups[] = {{compile_options, &settings}, {opening_options, &opening}, {0}};
+  train_settings training;
+  const option_group groups[] = {{compile_options, &settings},
+                                 {opening_options, &opening},
+                                 start_train_settings(&training, false),
+                                 {0}};
   int status;
   const char *path = parse_arguments(&compile_command, groups, arguments, &status);
   if (!path) return status;
@@ -81,15 +98,19 @@ static int compile_main(char **arguments) {
   if (class.selectors.count && !class.name)
     return usage_error(&compile_command, "--selector needs --class");
   if ((status = check_selectors(&compile_command, class.selectors))) return status;
+  if (settings.trains && class.name)
+    return usage_error(&compile_command, "choose one of --train and --class");
+  if (!settings.trains && some_train_flag(&training))
+    return usage_error(&compile_command, "--%s needs --train", some_train_flag(&training));
   if (!*settings.folder) return usage_error(&compile_command, "--output is empty");
   options.shapes = settings.shapes.items;
   options.shape_count = settings.shapes.count;
+  if (!class.name)
+    return compile(path, &opening, options, settings.trains ? &training : NULL, settings.folder);
   class.path = path;
   class.opening = opening;
   class.options = options;
-  bool ok = class.name ? compile_with_class(&class, settings.folder)
-                       : compile(path, &opening, &options, settings.folder);
-  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+  return compile_with_class(&class, settings.folder) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const command compile_command = {
@@ -99,6 +120,7 @@ const command compile_command = {
     .examples =
         "  inlay compile policy.tflite --name policy --output generated\n"
         "  inlay compile model.tflite --name m --shape x=8,4 --isa avx512,avx2,portable --main\n"
+        "  inlay compile model.tflite --name m --train --loss sparse --batch-size 8\n"
         "  inlay compile policy.tflite --class llvm::InlinerSizeModel --output generated\n",
     .main = compile_main,
 };
