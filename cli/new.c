@@ -128,7 +128,6 @@ static bool take_from_data(new_settings *s) {
   feature_choice choice = {.excepted = s->excepted, .width = s->widths[0]};
   for (size_t i = 0; i < s->inputs.count; i++)
     text_list_add(&choice.wanted, s->inputs.items[i].name);
-  text_list_add(&choice.labels, "y");
   text_list_add(&choice.labels, s->options.output);
   if (s->options.decision) text_list_add(&choice.labels, s->options.decision);
   named_array *features;
