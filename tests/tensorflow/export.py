@@ -13,7 +13,9 @@ from case import export
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("families", nargs="+", choices=["keras_models", "op_models", "policies"])
+    parser.add_argument(
+        "families", nargs="+", choices=["graph_models", "keras_models", "op_models", "policies"]
+    )
     arguments, failures = parser.parse_args(), 0
     for family in arguments.families:
         for name, make in importlib.import_module(family).CASES.items():

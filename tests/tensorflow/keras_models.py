@@ -23,7 +23,9 @@ def unsettle(model):
 
 def save(folder, layers, inputs):
     ports = {
-        name: L.Input(x.shape[2:], dtype="string" if x.dtype.kind == "S" else x.dtype.name, name=name)
+        name: L.Input(
+            x.shape[2:], dtype="string" if x.dtype.kind == "S" else x.dtype.name, name=name
+        )
         for name, x in inputs.items()
     }
     results = layers(**ports)
@@ -149,10 +151,9 @@ def other_attention(x, y):
 
 @case(x=floats(3, 12, low=-6, high=6))
 def activations(x):
-    names = "elu selu softplus softsign swish gelu mish hard_sigmoid exponential linear".split()
+    names = ["elu", "selu", "softplus", "softsign", "swish", "gelu", "mish", "hard_sigmoid", "exponential", "linear"]
     if KERAS_3:
-        names += """celu glu hard_silu hard_tanh hard_shrink leaky_relu log_sigmoid log_softmax
-            relu6 soft_shrink sparse_plus sparsemax squareplus tanh_shrink""".split()
+        names += ["celu", "glu", "hard_silu", "hard_tanh", "hard_shrink", "leaky_relu", "log_sigmoid", "log_softmax", "relu6", "soft_shrink", "sparse_plus", "sparsemax", "squareplus", "tanh_shrink"]
     layers = [L.Activation(name) for name in names]
     layers += [L.ReLU(3.0, 0.1, 0.5), L.ELU(0.5), L.UnitNormalization(), L.Softmax(axis=0)]
     return [layer(x) for layer in layers]

@@ -92,7 +92,10 @@ def reductions(x, i):
         [nn.sigmoid_cross_entropy_with_logits(tf.sigmoid(-x), x)],
         [tf.searchsorted(tf.sort(x), -x, side) for side in ("left", "right")],
         [tf.searchsorted(tf.sort(i), i + 1, side, tf.int64) for side in ("left", "right")],
-        [tf.searchsorted([[-1.0, 0.0, 0.0, 1.0]], tf.round(x[0, :1]), s) for s in ("left", "right")],
+        [
+            tf.searchsorted([[-1.0, 0.0, 0.0, 1.0]], tf.round(x[0, :1]), s)
+            for s in ("left", "right")
+        ],
     ]
 
 
@@ -161,7 +164,9 @@ def images(x):
 
     def project(interpolation, mode):
         given = {"transforms": transforms, "output_shape": [7, 10], "fill_value": 0.5}
-        return raw.ImageProjectiveTransformV3(images=x, interpolation=interpolation, fill_mode=mode, **given)
+        return raw.ImageProjectiveTransformV3(
+            images=x, interpolation=interpolation, fill_mode=mode, **given
+        )
 
     return [
         [nn.conv2d(x, w, [2, 1], margins), nn.conv2d(x, w, 1, "SAME", dilations=[2, 3])],
@@ -274,7 +279,9 @@ def tables(folder):
     kept = [
         lookup.StaticHashTable(columns, -1.0),
         lookup.StaticHashTable(names, "none"),
-        lookup.StaticVocabularyTable(lookup.TextFileInitializer(path, tf.string, 0, tf.int64, 1), 4),
+        lookup.StaticVocabularyTable(
+            lookup.TextFileInitializer(path, tf.string, 0, tf.int64, 1), 4
+        ),
         lookup.experimental.MutableHashTable(tf.string, tf.int64, -1),
         lookup.experimental.MutableHashTable(tf.int64, tf.float32, [0.5, 1.5]),
     ]

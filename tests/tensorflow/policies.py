@@ -32,7 +32,9 @@ def dqn():
         return observation, tf.cast(tf.pad(observation["place"], [[0, 0], [0, 1]]) >= 0, tf.int32)
 
     network = q_network.QNetwork(STEP.observation, CHOICE, **preprocessing())
-    return q_policy.QPolicy(STEP, CHOICE, network, observation_and_action_constraint_splitter=with_mask)
+    return q_policy.QPolicy(
+        STEP, CHOICE, network, observation_and_action_constraint_splitter=with_mask
+    )
 
 
 def recurrent_dqn():
@@ -43,13 +45,19 @@ def recurrent_dqn():
 def actor():
     actions = {"choice": CHOICE, "force": BoundedTensorSpec([2], tf.float32, -1, 3, "force")}
     make = actor_distribution_network.ActorDistributionNetwork
-    return actor_policy.ActorPolicy(STEP, actions, make(STEP.observation, actions, **preprocessing()))
+    return actor_policy.ActorPolicy(
+        STEP, actions, make(STEP.observation, actions, **preprocessing())
+    )
 
 
 def save(folder, make):
     saver = policy_saver.PolicySaver(greedy_policy.GreedyPolicy(make()))
     saver.save(str(folder / "saved_model"))
-    ports = tf.saved_model.load(str(folder / "saved_model")).signatures["action"].structured_input_signature
+    ports = (
+        tf.saved_model.load(str(folder / "saved_model"))
+        .signatures["action"]
+        .structured_input_signature
+    )
     inputs = {}
     for port in tf.nest.flatten(ports):
         draw = floats if port.dtype.is_floating else functools.partial(integers, high=2)

@@ -130,11 +130,10 @@ static inlay_value *read_and_skip(const tf_op *op) {
 }
 
 const tf_row inlay_tf_random_rows[] = {
-    {"Multinomial", 2, "output_dtype=int64", multinomial, .flags = TF_VARIES | TF_IN_FLOAT32},
-    {"RandomStandardNormal", 1, "dtype=float32", normal, .flags = TF_VARIES | TF_IN_FLOAT32},
-    {"RandomUniform", 1, "dtype=float32", uniform, .flags = TF_VARIES | TF_NO_DOUBLES,
-     .lacks = lacks_halves},
-    {"RandomUniformInt", 3, "1", integer, .flags = TF_VARIES},
+    {"Multinomial", 2, "output_dtype=int64", multinomial, .flags = TF_IN_FLOAT32},
+    {"RandomStandardNormal", 1, "dtype=float32", normal, .flags = TF_IN_FLOAT32},
+    {"RandomUniform", 1, "dtype=float32", uniform, .flags = TF_NO_DOUBLES, .lacks = lacks_halves},
+    {"RandomUniformInt", 3, "1", .build = integer},
     {"RngReadAndSkip", 3, "int64", read_and_skip, .flags = TF_TAKES_HANDLE | TF_WRITES},
     {"StatelessMultinomial", 3, "output_dtype=int64", multinomial, .variant = FROM_SEED,
      .flags = TF_IN_FLOAT32},

@@ -18,8 +18,7 @@ enum {
    * table. That has another shape, so the reader must follow it with an AssignVariableOp. */
   TF_REPLACES = 1 << 2,
   TF_READS_ASSET = 1 << 3, /* Input 1 names a file. Give its contents instead, as a string. */
-  TF_VARIES = 1 << 4,      /* Two runs with the same inputs may differ: it is random. */
-  TF_CHECKS = 1 << 5       /* It may fail the run, so keep it wherever TensorFlow would run it. */
+  TF_CHECKS = 1 << 4       /* It may fail the run, so keep it wherever TensorFlow would run it. */
 };
 
 /* NULL if the table lacks the op. */
