@@ -37,6 +37,7 @@ static bool inspect_model(const char *path, const inlay_model *model,
   inlay_error error;
   inlay_session_options later = *options;
   later.plan_later = true;
+  if (facts.signature) later.signature = facts.signature->name;
   inlay_session *session = inlay_session_create(model, &later, &error);
   bool runs = session && apply_shapes(session, &settings->shapes, &error) == INLAY_OK;
   facts.session = runs ? session : NULL;

@@ -89,7 +89,7 @@ static const char *loop(const char *name, const char *first, const char *bound, 
       "#/n = Enter %s frame_name='#' is_constant=true; #/im = Merge #/i0 #/i1;"
       "#/sm = Merge #/s1 #/s0; #/less = Less #/im #/n; #/go = LoopCond #/less;"
       "#/is = Switch #/im #/go; #/ss = Switch #/sm #/go; #/i = Identity #/is:1;"
-      "#/s = Identity #/ss:1; #/one = Identity one ^#/i; #/up = AddV2 #/i #/one;"
+      "#/s = Identity #/ss:1; #/one = Identity one ^#/ss ^#/i; #/up = AddV2 #/i #/one;"
       "#/i1 = NextIteration #/up; #/s1 = NextIteration #/done; #/count = Exit #/is;"
       "#/sum = Exit #/ss;",
       first, sum, bound);

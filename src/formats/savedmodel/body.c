@@ -180,6 +180,7 @@ static inlay_status find_kind(sm_reader *r, sm_node *node) {
       return inlay_tf_damaged(r->error, "it has too few inputs");
     node->kind = kinds[i].kind;
   }
+  if (node->kind == SM_MERGE && node->input_count == 1) node->kind = SM_ALIAS;
   if (node->kind != SM_ENTER) return INLAY_OK;
   /* A loop's body reads what does not change straight from outside. */
   InlayTf__Value *stays;

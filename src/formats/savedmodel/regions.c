@@ -18,6 +18,11 @@ static inlay_status refuse(const survey *s, const char *reason) {
 
 static int depth_of(const sm_guard *guard) { return guard ? guard->depth : 0; }
 
+static bool lies_within(const sm_guard *guard, const sm_guard *outer) {
+  while (depth_of(guard) > depth_of(outer)) guard = guard->outer;
+  return guard == outer;
+}
+
 static const sm_place *place_of(const sm_scope *scope, sm_edge edge) {
   static const sm_place outside = {0};
   const sm_place *place = scope->steps[edge.node].place;
@@ -72,11 +77,11 @@ static inlay_status settle(const survey *s, sm_place *place) {
 
 /* A node runs when all that it reads does. */
 static inlay_status add_edge(const survey *s, sm_place *place, sm_edge edge) {
-  const sm_guard *deeper = inlay_sm_guard_of(s->scope, edge), *other = place->guard;
-  if (depth_of(deeper) < depth_of(other)) other = deeper, deeper = place->guard;
-  place->guard = deeper;
-  while (depth_of(deeper) > depth_of(other)) deeper = deeper->outer;
-  if (deeper != other) return refuse(s, "it reads from two different branches or loops");
+  const sm_guard *guard = inlay_sm_guard_of(s->scope, edge);
+  if (lies_within(guard, place->guard))
+    place->guard = guard;
+  else if (!lies_within(place->guard, guard))
+    return refuse(s, "it reads from two different branches or loops");
   place->region = join(place->region, place_of(s->scope, edge)->region);
   return INLAY_OK;
 }
@@ -175,9 +180,22 @@ static inlay_status place_merge(const survey *s, const sm_node *node, sm_place *
   return INLAY_OK;
 }
 
+/* A node of a loop's body comes after the condition in any case, so an edge that only says so does
+ * not place it. Such edges are left until the others have. */
+static inlay_status add_edges(const survey *s, const sm_node *node, sm_place *place) {
+  for (int late = 0; late < 2; late++)
+    for (int i = 0; i < node->edge_count; i++) {
+      const sm_guard *guard = inlay_sm_guard_of(s->scope, node->edges[i]);
+      bool follows_condition = i >= node->input_count && guard && guard->loop && !guard->side;
+      if (follows_condition == late && !(late && lies_within(place->guard, guard + 1)))
+        INLAY_TRY(add_edge(s, place, node->edges[i]));
+    }
+  return INLAY_OK;
+}
+
 static inlay_status place_node(survey *s, sm_node *node, sm_place *place) {
   if (node->kind == SM_MERGE) return place_merge(s, node, place);
-  for (int i = 0; i < node->edge_count; i++) INLAY_TRY(add_edge(s, place, node->edges[i]));
+  INLAY_TRY(add_edges(s, node, place));
   place->is_copy = node->kind == SM_SWITCH || (node->kind == SM_ALIAS && node->input_count == 1);
   if (place->is_copy) place->origin = origin_of(s->scope, node->edges[0]);
   if (node->kind == SM_SWITCH) return place_switch(s, node, place);
