@@ -178,16 +178,11 @@ static bool is_data(const table *cells, size_t row) {
   return numbers && (!words || width >= cells->rows[cells->row_count - 1].width);
 }
 
-bool table_find_data(const table *cells, size_t *first_row) {
-  for (*first_row = 0; *first_row < cells->row_count; ++*first_row)
-    if (is_data(cells, *first_row)) return true;
-  return FAIL("%s: there is no row of numbers", cells->path);
-}
-
 bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
                      size_t *first_row) {
   size_t first = 0;
-  if (type != INLAY_STRING && !table_find_data(cells, &first)) return false;
+  while (type != INLAY_STRING && first < cells->row_count && !is_data(cells, first)) first++;
+  if (first == cells->row_count) return FAIL("%s: there is no row of numbers", cells->path);
   size_t width = cells->rows[first].width;
   for (size_t row = first; row < cells->row_count; row++)
     if (cells->rows[row].width != width)

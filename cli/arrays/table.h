@@ -31,9 +31,6 @@ bool table_is_number(const table *cells, size_t row, size_t column);
 bool table_store(const table *cells, size_t row, size_t column, array *values, size_t index,
                  const char *purpose);
 
-/* Finds the first row below any title and header. */
-bool table_find_data(const table *cells, size_t *first_row);
-
 /* Reads all the numbers, below any title and header, as [rows, columns]. `*first_row` says where
  * they began. Strings begin on the first row. */
 bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
