@@ -23,13 +23,15 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 ROUNDS = 15
-CXX = ["c++", "-std=c++17", "-O3", "-DNDEBUG", "-fPIC", "-w"]
+# Every class is named Model, so their statics must not be shared between libraries.
+CXX = ["g++", "-std=c++17", "-O3", "-DNDEBUG", "-fPIC", "-fno-gnu-unique", "-w"]
 # The part of tf_xla_runtime that these policies link.
 XLA_RUNTIME = [
     "tensorflow/compiler/tf2xla/xla_compiled_cpu_function.cc",
     "xla/cpu_function_runtime.cc",
     "xla/executable_run_options.cc",
     "xla/service/cpu/runtime_single_threaded_matmul_f32.cc",
+    "xla/service/custom_call_status.cc",
     "xla/tsl/framework/contraction/eigen_contraction_kernel.cc",
 ]
 
@@ -73,13 +75,12 @@ def ahead_of_time(
     library.argument.restype = ctypes.c_void_p
     library.result.restype = ctypes.POINTER(ctypes.c_int64)
     library.timed_run.restype = ctypes.c_double
-    result = library.result(f"fetch_{decision}".encode())
 
     def decide(sample: Sample) -> tuple[float, int]:
         for feature, array in sample.items():
             if address := library.argument(f"feed_{feature}".encode()):
                 ctypes.memmove(address, array.tobytes(), array.nbytes)
-        return library.timed_run(), result[0]
+        return library.timed_run(), library.result(f"fetch_{decision}".encode())[0]
 
     return Engine(name, here / "Model.o", decide)
 
