@@ -69,7 +69,7 @@ static bool find_clang(const char *named, compiler *found, const char **include)
 
 static bool build_plugin(plugin_settings *settings) {
   compiler clang;
-  const char *include;
+  const char *include = NULL;
   if (!find_clang(settings->clang, &clang, &include)) return false;
   default_isas(&settings->class.options, clang.triple);
   generated_files modules = {0}, sources = {0}, products = {0};
