@@ -55,6 +55,12 @@ static bool list_weights(const inlay_trainer *t, inlay_pool *pool, new_weights *
     if (weight.tensor < declared[weight.function].info.tensor_count)
       ok = INLAY_PUSH(pool, *list, weight);
   }
+  for (int i = 0; ok && i < r->copies.count; i++) {
+    inlay_weight_copy copy = r->copies.items[i];
+    ok = INLAY_PUSH(pool, *list,
+                    ((inlay_new_weight){copy.tensor.function, copy.tensor.index,
+                                        .data = t->weights[copy.weight].value->data}));
+  }
   /* Frozen ones too, or their ops would go on reading a tensor that has now been trained. */
   int entry = r->entry.function;
   for (int i = declared[entry].info.tensor_count;

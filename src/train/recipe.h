@@ -16,6 +16,11 @@ typedef struct inlay_trained {
   size_t offset;        /* Among the parameters. */
 } inlay_trained;
 
+typedef struct inlay_weight_copy {
+  inlay_origin tensor;
+  int weight;
+} inlay_weight_copy;
+
 typedef struct inlay_recipe {
   inlay_pool *pool;
   const inlay_model *model;
@@ -32,6 +37,8 @@ typedef struct inlay_recipe {
    * in whichever function reads it. */
   inlay_program program;
   INLAY_LIST(inlay_trained) weights;
+  INLAY_LIST(inlay_weight_copy) copies;
+  bool *reached; /* For each function: whether the signature may run it. */
   size_t parameter_count;
   int restorable_count;
 } inlay_recipe;
@@ -52,6 +59,15 @@ inlay_status inlay_restore_weights(inlay_recipe *recipe, inlay_error *error);
 /* Freezes each weight whose entry in `idle` is true, if that is not NULL, and gives the rest their
  * offsets. Fails if none is left. */
 inlay_status inlay_settle_weights(inlay_recipe *recipe, const bool *idle, inlay_error *error);
+
+/* Once there is a plan: lists the weights' copies in other signatures, and makes them variable
+ * tensors too. False if memory runs out. */
+bool inlay_find_copies(inlay_recipe *recipe);
+
+/* Of the state that tracing makes of a variable tensor. */
+static inline inlay_origin inlay_key_of_tensor(inlay_origin tensor) {
+  return (inlay_origin){tensor.function, -1 - tensor.index};
+}
 
 static inline inlay_tensor *inlay_trained_tensor(const inlay_recipe *recipe, int index) {
   return recipe->weights.items[index].tensor;

@@ -2,15 +2,23 @@
 #include "session/session.h"
 #include "train/trainer.h"
 
+static bool lend(const inlay_trainer *t, int weight, inlay_origin key, inlay_states *states) {
+  inlay_state_cell *cell = INLAY_NEW(&states->pool, inlay_state_cell, 1);
+  if (!cell) return false;
+  *cell = (inlay_state_cell){.state = inlay_weight_state(&t->recipe, weight),
+                             .tensor = *t->weights[weight].value,
+                             .is_borrowed = true};
+  cell->state.key = key;
+  return INLAY_PUSH(&states->pool, states->cells, cell);
+}
+
 static bool lend_weights(const inlay_trainer *t, inlay_states *states) {
-  inlay_state_cell *cells = INLAY_NEW(&states->pool, inlay_state_cell, t->info.weight_count);
-  for (int i = 0; cells && i < t->info.weight_count; i++) {
-    cells[i] = (inlay_state_cell){.state = inlay_weight_state(&t->recipe, i),
-                                  .tensor = *t->weights[i].value,
-                                  .is_borrowed = true};
-    if (!INLAY_PUSH(&states->pool, states->cells, &cells[i])) return false;
-  }
-  return cells != NULL;
+  const inlay_recipe *r = &t->recipe;
+  bool ok = true;
+  for (int i = 0; ok && i < r->weights.count; i++) ok = lend(t, i, r->weights.items[i].key, states);
+  for (int i = 0; ok && i < r->copies.count; i++)
+    ok = lend(t, r->copies.items[i].weight, inlay_key_of_tensor(r->copies.items[i].tensor), states);
+  return ok;
 }
 
 inlay_session *inlay_trainer_create_session(inlay_trainer *t, const inlay_session_options *given,

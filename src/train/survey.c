@@ -65,10 +65,12 @@ static candidate *constant_at(surveyor *s, int function, int index) {
   candidate ***known = &s->constants[function];
   if (!*known) *known = survey_array(s, owner->info.tensor_count, sizeof(void *));
   if (*known && !(*known)[index])
-    (*known)[index] = new_candidate(
-        s,
-        (inlay_trained){&owner->tensors[index], {function, index}, .key = {function, -1 - index}},
-        function == s->recipe->entry.function && s->listed[index]);
+    (*known)[index] =
+        new_candidate(s,
+                      (inlay_trained){&owner->tensors[index],
+                                      {function, index},
+                                      .key = inlay_key_of_tensor((inlay_origin){function, index})},
+                      function == s->recipe->entry.function && s->listed[index]);
   return *known ? (*known)[index] : NULL;
 }
 
@@ -160,6 +162,7 @@ static void visit_op(surveyor *s, int function, int index, candidate **held, boo
 
 static void visit_function(surveyor *s, int function, candidate *const *arguments, bool frozen) {
   const inlay_subgraph_info *info = &s->recipe->program.functions[function].info;
+  s->recipe->reached[function] = true;
   s->visits += s->visits < MOST_VISITS ? 1 + info->op_count + info->tensor_count : 0;
   if (s->visits >= MOST_VISITS) return;
   candidate **held = survey_array(s, info->tensor_count, sizeof(void *));
@@ -229,6 +232,7 @@ inlay_status inlay_take_survey(const inlay_recipe *r, inlay_survey *survey, inla
   bool *with_loss = survey_array(s, info->op_count, sizeof(bool));
   candidate **held = survey_array(s, info->tensor_count, sizeof(void *));
   if (s->out_of_memory) return inlay_fail_memory(error);
+  r->reached[r->entry.function] = true;
   INLAY_TRY(read_lists(s, frozen, error));
   find_ops_with_loss(s, with_loss);
   for (int i = 0; i < r->program.info.subgraph_count; i++)

@@ -15,7 +15,7 @@ typedef struct inlay_survey {
   int layers;
 } inlay_survey;
 
-/* Applies all the options but last_layers. */
+/* Applies all the options but last_layers, and fills in the recipe's `reached`. */
 inlay_status inlay_take_survey(const inlay_recipe *recipe, inlay_survey *survey,
                                inlay_error *error);
 

@@ -143,7 +143,7 @@ static bool make_served_model(inlay_trainer *t) {
   t->served.program = t->recipe.program;
   t->served.cache = NULL;
   t->served.graph = NULL; /* So that no session can choose another program. */
-  return inlay_plan_cache_create(&t->served, NULL) == INLAY_OK;
+  return inlay_find_copies(&t->recipe) && inlay_plan_cache_create(&t->served, NULL) == INLAY_OK;
 }
 
 static inlay_status set_up(inlay_trainer *t, const inlay_session_options *given,

@@ -62,7 +62,9 @@ static bool widen_halves_if_wanted(inlay_recipe *r) {
 }
 
 inlay_status inlay_choose_weights(inlay_recipe *r, inlay_error *error) {
-  if (!copy_program(r) || !widen_halves_if_wanted(r)) return inlay_fail_memory(error);
+  r->reached = INLAY_NEW(r->pool, bool, r->model->program.info.subgraph_count);
+  if (!r->reached || !copy_program(r) || !widen_halves_if_wanted(r))
+    return inlay_fail_memory(error);
   INLAY_TRY(inlay_restore_weights(r, error));
   inlay_survey s = {0};
   INLAY_TRY(inlay_take_survey(r, &s, error));

@@ -51,4 +51,15 @@ TEST(a_compiled_step_gives_the_same_bits) {
   expect_prints("./a.out", format("%s: ok, bit for bit\n", isa));
 }
 
-TEST_MAIN(CASE(a_compiled_step_gives_the_same_bits))
+TEST(the_command_takes_the_settings_of_train) {
+  save_model(two_heads());
+  write_text("t.json", "{\"loss\": {\"value\": \"mean_squared_error\"}, \"batch_size\": 7}");
+  succeed(COMPILE "--train --config t.json --last-layers 1");
+  expect_contains(text_of("m.h"), "#define m_BATCH_SIZE 7\n#define m_PARAMETER_COUNT 37\n");
+  expect_contains(text_of("m.h"), "m_in_label(");
+  expect_failure(COMPILE "--batch-size 4", 2, "--batch-size needs --train");
+  expect_failure(COMPILE "--train --class Policy", 2, "--class");
+  expect_failure(COMPILE "--train --freeze absent", 1, "named 'absent'");
+}
+
+TEST_MAIN(CASE(a_compiled_step_gives_the_same_bits), CASE(the_command_takes_the_settings_of_train))

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../cli/shell.h"
+#include "cli/shell.h"
 #include "harness/training.h"
 
 enum { MOST_BYTES = 4096 };

@@ -1,7 +1,7 @@
 /* An exported model answers as the trainer does. */
 #include <string.h>
 
-#include "../cli/shell.h"
+#include "cli/shell.h"
 #include "harness/training.h"
 #include "support/control.h"
 
