@@ -63,19 +63,36 @@ inlay_value *inlay_sum_to(inlay_builder *b, inlay_value *x, inlay_shape shape) {
   return inlay_reshape(b, x, shape);
 }
 
-static void stop_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+static void same_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   (void)b;
   *output = node->inputs[0]->form;
 }
 
-static void stop_lower(inlay_planner *planner, const inlay_node *node) {
+static void same_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_alias(planner, node->outputs[0], inlay_place_of(planner, node->inputs[0]));
 }
 
-static const inlay_op stop_op = {.name = "stop_gradient", .infer = stop_infer, .lower = stop_lower};
+static const inlay_op stop_op = {.name = "stop_gradient", .infer = same_infer, .lower = same_lower};
 
 inlay_value *inlay_stop_gradient(inlay_builder *b, inlay_value *x) {
   return b->trains && !x->data ? inlay_apply(b, &stop_op, &x, 1, "", 0) : x;
+}
+
+/* Inputs: the rounded value, and the one that gets its gradient. */
+static void through_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {
+  (void)b;
+  inlay_add_gradient(g, node->inputs[1], inlay_gradient_of(g, node->outputs[0]));
+}
+
+static const inlay_op through_op = {.name = "straight_through",
+                                    .infer = same_infer,
+                                    .lower = same_lower,
+                                    .gradient = through_gradient};
+
+inlay_value *inlay_straight_through(inlay_builder *b, inlay_value *rounded, inlay_value *x) {
+  return b->trains && !x->data
+             ? inlay_apply(b, &through_op, (inlay_value *[]){rounded, x}, 2, "", 0)
+             : rounded;
 }
 
 /* Truths, and positions found among floats, change only in jumps. Narrow integers may be quantized

@@ -35,6 +35,10 @@ inlay_value *inlay_sum_to(inlay_builder *b, inlay_value *x, inlay_shape shape);
 /* x, but no gradient passes through it. Unless the builder trains, it adds nothing. */
 inlay_value *inlay_stop_gradient(inlay_builder *b, inlay_value *x);
 
+/* `rounded`, but x gets its gradient as if nothing had been rounded. It too adds nothing unless the
+ * builder trains. */
+inlay_value *inlay_straight_through(inlay_builder *b, inlay_value *rounded, inlay_value *x);
+
 /* Reverse accumulation over the builder's graph. inlay_differentiate() has the arguments. */
 void inlay_backpropagate(inlay_builder *b, inlay_value *const *outputs, inlay_value *const *seeds,
                          int output_count, inlay_value *const *weights, inlay_value **gradients,

@@ -10,7 +10,7 @@
 enum {
   PATCH_BYTES = 24 << 10, /* Stays in the first cache. */
   FEWEST_PIXELS = 96,     /* Repays a pass over the filter. */
-  CHUNK_PIXELS = 1024,    /* Repays a sum over a copy of it. */
+  CHUNK_PIXELS = 512,     /* Repays a sum over a copy of it. */
   CHUNKS_BYTES = 2 << 20,
   ITEM_PRODUCTS = 8 << 20,
   STRIP = 48 /* Whole vectors, and whole tiles. */

@@ -96,8 +96,8 @@ static int64_t strips_of(const winograd_params *p) {
 static winograd_params filter_params_of(const inlay_layer *layer) {
   winograd_params p = params_of(layer, false, INLAY_UNBOUNDED);
   const int64_t blocks = inlay_divide_up(p.tiles, WINOGRAD_BLOCK);
-  p.chunk = inlay_clip(inlay_divide_up(blocks, inlay_divide_up(FILTER_ITEMS, strips_of(&p))), 2,
-                       MOST_BLOCKS);
+  p.chunk =
+      inlay_min(inlay_divide_up(blocks, inlay_divide_up(FILTER_ITEMS, strips_of(&p))), MOST_BLOCKS);
   return p;
 }
 

@@ -1,5 +1,5 @@
 # The names of the ops whose definitions have a gradient, so that the test can miss none.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/ops/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 foreach(source IN LISTS library_sources)
   file(READ ${source} text)
   string(REGEX MATCHALL "\"[a-z0-9_]+\",[^;}\"]*\\.gradient =" rules "${text}")

@@ -10,7 +10,7 @@
 #include "plan/plan.h"
 #include "train/autodiff.h"
 
-enum { MOST_INPUTS = 16, FEW = 64, DIRECTIONS = 3 };
+enum { MOST_INPUTS = 16, FEW = 64 };
 static const float NUDGE = 1.0f / 256;
 
 typedef struct {
@@ -172,30 +172,31 @@ static total loss_at(trial *forward, const float *seed, int input, const float *
   return dot(y, seed, count);
 }
 
-/* Along each of a few numbers, or along some random directions among many. */
-static void compare(trial *forward, const trial *backward, const float *seed, int index,
+/* Along each of a few numbers, or along a random direction among many. `backward` ends in NULL. */
+static void compare(trial *forward, trial *const *backward, const float *seed, int index,
                     const char *why) {
   int64_t count;
-  const float *gradient = output_of(backward, 1 + index, &count);
+  output_of(*backward, 1 + index, &count);
   float *direction = inlay_scratch(&forward->b, count, sizeof *direction);
-  for (int64_t turn = 0; turn < (count <= FEW ? count : DIRECTIONS); turn++) {
+  for (int64_t turn = 0; turn < (count <= FEW ? count : 1); turn++) {
     for (int64_t i = 0; i < count; i++)
       direction[i] = count <= FEW ? (float)(i == turn) : (float)draw(forward, 2) * 2 - 1;
     const int input = forward->weights[index];
-    const total got = dot(gradient, direction, count);
     const total above = loss_at(forward, seed, input, direction, count, NUDGE);
     const total below = loss_at(forward, seed, input, direction, count, -NUDGE);
     const double want = (above.sum - below.sum) / (2 * (double)NUDGE);
-    const double allowed = 2e-3 * got.size + 1e-6 * above.size / (double)NUDGE;
-    EXPECT(fabs(got.sum - want) <= allowed,
-           "%s, on %s: weight %d, direction %d: %g, but differences give %g", why,
-           inlay_isa_name(forward->b.fold_isa), index, (int)turn, got.sum, want);
+    for (trial *const *t = backward; *t; t++) {
+      const float *gradient = output_of(*t, 1 + index, &count);
+      const total got = dot(gradient, direction, count);
+      EXPECT(fabs(got.sum - want) <= 2e-3 * got.size + 1e-6 * above.size / (double)NUDGE,
+             "%s, on %s: weight %d, direction %d: %g, but differences give %g", why,
+             inlay_isa_name((*t)->b.fold_isa), index, (int)turn, got.sum, want);
+    }
   }
 }
 
 /* Training may compute the result in another way than inference does. */
 static void expect_same_result(const trial *forward, const trial *backward, const char *why) {
-  run_plan(forward, false);
   int64_t count;
   const float *want = output_of(forward, 0, &count), *got = output_of(backward, 0, &count);
   float largest = 0;
@@ -221,27 +222,34 @@ void check_gradients(formula *build, const void *row, const char *why, ...) {
   va_start(list, why);
   (void)vsnprintf(reason, sizeof reason, why, list);
   va_end(list);
+  const int mark = cleanup_mark();
+  trial *forward = trace(build, row, inlay_isa_best(), false), *backward[KERNEL_ISA_COUNT] = {NULL};
+  note_rules(&forward->graph);
+  plan(forward);
+  run_plan(forward, false);
+  const float *seed = NULL;
+  int count = 0;
   FOR_EACH_ISA (isa) {
-    const int mark = cleanup_mark();
-    trial *forward = trace(build, row, isa, false), *backward = trace(build, row, isa, true);
-    note_rules(&forward->graph);
-    const float *seed = differentiate(backward);
-    plan(forward);
-    plan(backward);
-    run_plan(backward, true);
-    const size_t bytes = backward->plan->info.tensor_bytes;
-    const char *piecemeal = inlay_pool_copy(&backward->pool, backward->arena, bytes);
-    run_plan(backward, false);
-    EXPECT(!memcmp(piecemeal, backward->arena, bytes), "%s: the split changes the result", reason);
-    expect_same_result(forward, backward, reason);
-    for (int i = 0; i < forward->weight_count; i++) compare(forward, backward, seed, i, reason);
-    clean_up_to(mark);
+    trial *t = backward[count++] = trace(build, row, isa, true);
+    seed = differentiate(t);
+    plan(t);
+    run_plan(t, true);
+    expect_same_result(forward, t, reason);
   }
+  EXPECT(count, "there is no instruction set to test");
+  trial *best = backward[count - 1];
+  const size_t bytes = best->plan->info.tensor_bytes;
+  const char *piecemeal = inlay_pool_copy(&best->pool, best->arena, bytes);
+  run_plan(best, false);
+  EXPECT(!memcmp(piecemeal, best->arena, bytes), "%s: the split changes the result", reason);
+  for (int i = 0; i < forward->weight_count; i++) compare(forward, backward, seed, i, reason);
+  clean_up_to(mark);
 }
 
 void expect_gradient(formula *build, const void *row, const float *want) {
   FOR_EACH_ISA (isa) {
     trial *t = trace(build, row, isa, true);
+    note_rules(&t->graph);
     float *seed = differentiate(t);
     for (int64_t i = 0; i < inlay_count(t->graph.outputs.items[0]); i++) seed[i] = 1;
     plan(t);

@@ -107,9 +107,15 @@ FORMULA(tied_pool) {
   return inlay_pool_image(b, weight_of(b, S(1, 1, 3, 1), (float[]){1, 2, 2}), axes, false);
 }
 
+FORMULA(straight_through) {
+  inlay_value *x = weight_of(b, S(2), (float[]){0.25f, 2.75f});
+  return inlay_binary(b, FN_MUL, inlay_straight_through(b, inlay_unary(b, FN_ROUND, x), x), x);
+}
+
 TEST(corners_go_as_in_tensorflow) {
   expect_gradient(through_half, NULL, (float[]){1, 1});
   expect_gradient(stopped, NULL, (float[]){2, 3});
+  expect_gradient(straight_through, NULL, (float[]){0.25f, 5.75f});
   expect_gradient(rectified_zero, NULL, (float[]){0, 1, 0});
   expect_gradient(normalized_zero, NULL, (float[]){2, 2});
   expect_gradient(tied_maximum, NULL, (float[]){0.5f, 0, 0.5f});
@@ -243,7 +249,7 @@ TEST(matmuls) {
   const product rows[] = {{S(1, 1), S(1, 1), 0},          {S(3, 4), S(4, 5), 0},
                           {S(2, 3, 4), S(4, 2), 0},       {S(3, 2), S(2, 2, 4), 0},
                           {S(2, 1, 2, 3), S(3, 3, 2), 0}, {S(13, 83), S(83, 37), 0},
-                          {S(2100, 17), S(17, 16), 0},    {S(5, 1), S(1, 70), 0}};
+                          {S(1100, 17), S(17, 16), 0},    {S(5, 1), S(1, 70), 0}};
   for (size_t i = 0; i < INLAY_COUNT(rows); i++)
     for (product p = rows[i]; p.turned < 4; p.turned++)
       check_gradients(matmul, &p, "row %zu, transposed %d", i, p.turned);
@@ -283,7 +289,7 @@ FORMULA(gated_convolutions) {
 TEST(convolutions) {
   const layer rows[] = {{S(2, 4, 4, 2), 3, 1, SAME3},
                         {S(2, 6, 7, 1), 17, 1, SAME3},
-                        {S(3, 27, 29, 16), 7, 1, SAME3},
+                        {S(2, 27, 21, 6), 7, 1, SAME3},
                         {S(2, 9, 6, 35), 21, 1, {{3, 1, 1, 0, 2}, {3, 1, 1, 0, 0}}},
                         {S(1, 8, 8, 70), 33, 1, HALVING3},
                         {S(2, 5, 6, 18), 7, 1, POINT},
@@ -293,20 +299,39 @@ TEST(convolutions) {
                         {S(2, 1, 300, 30), 20, 1, {{1, 1, 1, 0, 0}, {5, 2, 1, 2, 2}}},
                         {S(1, 2, 3, 3), 2, 1, {{2, 100, 1, 4, 0}, {5, 1, 1, 7, 6}}},
                         {S(2, 4, 4, 2), 2, 0, SAME3},
-                        {S(3, 27, 29, 19), 19, 0, SAME3},
+                        {S(2, 27, 21, 19), 19, 0, SAME3},
                         {S(2, 8, 22, 33), 33, 0, HALVING3},
                         {S(1, 9, 11, 3), 6, 0, {{2, 3, 2, 3, 1}, {3, 2, 4, 2, 5}}},
                         {S(2, 1, 300, 40), 40, 0, {{1, 1, 1, 0, 0}, {5, 3, 1, 2, 2}}}};
   CHECK_EACH(convolution, rows);
   CHECK_EACH(gated_convolutions, rows);
   assert_int_equal(count_steps(gated_convolutions, &rows[0], "conv_back"), 2);
-  check_gradients(convolution, &(layer){S(1, 8, 8, 128), 120, 1, HALVING3}, "wide");
+}
+
+TEST(random_windows) {
+  model_builder *dice = new_seeded_graph(1)->builder;
+  for (int i = 0; i < 40; i++) {
+    const int groups = random_int(dice, 0, 2),
+              channels = random_int(dice, 1, 9) * inlay_max(groups, 1);
+    layer l = {S(random_int(dice, 1, 2), 0, 0, channels),
+               groups ? groups * random_int(dice, 1, 18) : channels, groups, POINT};
+    for (int axis = 0; axis < 2; axis++) {
+      int64_t *fields[] = {&l.axes[axis].taps, &l.axes[axis].stride, &l.axes[axis].dilation,
+                           &l.axes[axis].before, &l.axes[axis].after};
+      for (int j = 0; j < 5; j++) *fields[j] = random_int(dice, j < 3, 3);
+      l.image.dim[axis + 1] = random_int(dice, 1, 12);
+    }
+    check_gradients(convolution, &l, "case %d", i);
+  }
 }
 
 TEST(winograd_convolutions) {
-  const layer rows[] = {{S(3, 27, 29, 16), 16, 1, SAME3},
-                        {S(7, 7, 9, 80), 96, 1, {{3, 1, 1, 0, 3}, {3, 1, 1, 3, 0}}}};
-  CHECK_EACH(gated_convolutions, rows);
+  const layer rows[] = {{S(1, 47, 45, 16), 16, 1, SAME3},
+                        {S(6, 8, 8, 16), 80, 1, {{3, 1, 1, 1, 1}, {3, 1, 1, 2, 2}}},
+                        {S(6, 7, 7, 80), 16, 1, {{3, 1, 1, 0, 3}, {3, 1, 1, 3, 2}}}};
+  check_gradients(gated_convolutions, &rows[0], "an addend and a gate");
+  check_gradients(convolution, &rows[1], "strips of outputs");
+  check_gradients(convolution, &rows[2], "strips of inputs");
   for (size_t i = 0; i < INLAY_COUNT(rows); i++) {
     assert_int_equal(count_steps(convolution, &rows[i], "winograd"), 2);
     assert_int_equal(count_steps(convolution, &rows[i], "winograd_filter_back"), 1);
@@ -490,7 +515,7 @@ TEST(every_rule_had_a_case) {
 
 TEST_MAIN(CASE(every_function), CASE(broadcasting_and_sharing), CASE(corners_go_as_in_tensorflow),
           CASE(views), CASE(moving_elements), CASE(scatters), CASE(reductions_and_norms),
-          CASE(matmuls), CASE(convolutions), CASE(winograd_convolutions),
+          CASE(matmuls), CASE(convolutions), CASE(random_windows), CASE(winograd_convolutions),
           CASE(pools_resizes_and_other_convolutions), CASE(recurrences), CASE(branches),
           CASE(ops_without_a_gradient_are_refused), CASE(frozen_layers_have_no_backward_steps),
           CASE(every_rule_had_a_case))

@@ -2,6 +2,13 @@
 #include "kernels/vector/patches.h"
 #include "kernels/vector/sums.h"
 
+KERNEL_INLINE void filter_back_product(sums_product s) {
+  for (ptrdiff_t left = s.columns; left > 0; left -= s.columns, sums_next_panel(&s)) {
+    s.columns = sums_panel(left);
+    sums_run(&s);
+  }
+}
+
 /* Outputs [first, first + count) of one chunk. The first patch starts from `addend`. */
 typedef struct {
   ptrdiff_t first, count;
@@ -43,7 +50,7 @@ KERNEL_INLINE void filter_back_patch(const filter_back_params *p, const float *d
         s.rows = strip.count, s.columns = joined * inputs, s.c_row = filter;
         s.middle = sums_loop_of(height, dy_down, x_down);
       }
-      sums_run_panels(s);
+      filter_back_product(s);
     }
   }
 }

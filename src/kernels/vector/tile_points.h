@@ -1,7 +1,8 @@
-/* From the tiles of an image to Winograd's points. */
+/* From the tiles of an image to Winograd's points, and the products there. */
 #ifndef INLAY_KERNELS_VECTOR_TILE_POINTS_H
 #define INLAY_KERNELS_VECTOR_TILE_POINTS_H
 
+#include "kernels/vector/sum_tiles.h"
 #include "kernels/vector/transforms.h"
 
 /* Six pixels to six points. */
@@ -71,6 +72,28 @@ KERNEL_OUTLINE void transform_block(const winograd_params *params, const float *
       else
         transform_tile(0, &p, images, at, c, planes, plane);
     }
+  }
+}
+
+KERNEL_INLINE void multiply_panel(int vectors, const sums_product *s) {
+  const int tall = TILE_ROWS(vectors), run = tall % 4 == 0   ? tall
+                                             : tall % 2 == 0 ? 2 * tall
+                                                             : 4 * tall;
+  const ptrdiff_t in_tall = tall > 4 ? s->rows / run * run : 0;
+  sums_tiles(tall, vectors, s, 0, in_tall);
+  sums_tiles(4, vectors, s, in_tall, s->rows);
+}
+
+/* A plain product of whole vectors. The planes have room for its rows to be rounded up to four,
+ * so a few shapes of tile are enough. */
+KERNEL_OUTLINE void multiply_planes(const sums_product *product) {
+  sums_product s = sums_plain(product->a_row, product->inner);
+  s.a = product->a, s.b = product->b, s.addend = product->addend, s.c = product->c;
+  s.rows = product->rows, s.c_row = product->c_row;
+  for (ptrdiff_t left = product->columns; left > 0; left -= s.columns, sums_next_panel(&s)) {
+    s.columns = sums_panel(left);
+    UNROLL for (int vectors = 1; vectors <= TILE_VECTORS;
+                vectors++) if (s.columns == (ptrdiff_t)vectors * LANES) multiply_panel(vectors, &s);
   }
 }
 

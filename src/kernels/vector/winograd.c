@@ -1,4 +1,3 @@
-#include "kernels/vector/sums.h"
 #include "kernels/vector/tile_points.h"
 
 /* Six points to four results. */
@@ -76,7 +75,7 @@ KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers
         s.b = (const float *)buffers[1] + point * winograd_plane(p->inputs, p->outputs) + output;
         s.c = results + point * winograd_plane(WINOGRAD_BLOCK, s.columns);
         if (!output && point < s.rows) winograd_prefetch(p, buffers, first + point);
-        sums_run_panels(s);
+        multiply_planes(&s);
       }
       winograd_finish(p, buffers, first, s.rows, output, s.columns, results);
     }

@@ -1,5 +1,4 @@
 /* The forward method with its last two transforms run backwards. */
-#include "kernels/vector/sums.h"
 #include "kernels/vector/tile_points.h"
 
 /* The gradients of four results to those of six points. */
@@ -105,7 +104,7 @@ KERNEL_INLINE void winograd_filter_strips(const winograd_params *p, void *const 
         prefetch_tile(buffers[0], p->height, p->width, p->inputs, next);
         prefetch_tile(buffers[1], p->out_height, p->out_width, p->outputs, next);
       }
-      sums_run_panels(s);
+      multiply_planes(&s);
     }
   }
 
