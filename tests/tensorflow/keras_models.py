@@ -151,9 +151,35 @@ def other_attention(x, y):
 
 @case(x=floats(3, 12, low=-6, high=6))
 def activations(x):
-    names = ["elu", "selu", "softplus", "softsign", "swish", "gelu", "mish", "hard_sigmoid", "exponential", "linear"]
+    names = [
+        "elu",
+        "selu",
+        "softplus",
+        "softsign",
+        "swish",
+        "gelu",
+        "mish",
+        "hard_sigmoid",
+        "exponential",
+        "linear",
+    ]
     if KERAS_3:
-        names += ["celu", "glu", "hard_silu", "hard_tanh", "hard_shrink", "leaky_relu", "log_sigmoid", "log_softmax", "relu6", "soft_shrink", "sparse_plus", "sparsemax", "squareplus", "tanh_shrink"]
+        names += [
+            "celu",
+            "glu",
+            "hard_silu",
+            "hard_tanh",
+            "hard_shrink",
+            "leaky_relu",
+            "log_sigmoid",
+            "log_softmax",
+            "relu6",
+            "soft_shrink",
+            "sparse_plus",
+            "sparsemax",
+            "squareplus",
+            "tanh_shrink",
+        ]
     layers = [L.Activation(name) for name in names]
     layers += [L.ReLU(3.0, 0.1, 0.5), L.ELU(0.5), L.UnitNormalization(), L.Softmax(axis=0)]
     return [layer(x) for layer in layers]
