@@ -149,6 +149,16 @@ TEST(a_short_list_in_a_constant_repeats_its_last_element) {
   expect_rows("", "7,-8,-8,0,0,1.0,1.0,\"p\",\"p\",257");
 }
 
+TEST(strings_may_be_packed) {
+  const char *pattern =
+      "sign f > s=s; s = Const dtype=string "
+      "value={tensor{dtype:7~tensor_shape{dim{size:2}}tensor_content:'%s'}}";
+  write_model(format(pattern, "\\2\\1xyz"));
+  expect_rows("", "\"xy\",\"z\"");
+  write_model(format(pattern, "\\2\\2xyz"));
+  expect_failure("inlay run m", 1, "strings are cut short");
+}
+
 TEST(the_text_form_is_read_as_people_write_it) {
   write_text(
       "g.pbtxt",
@@ -182,6 +192,6 @@ TEST_MAIN(CASE(an_unknown_size_is_set_by_the_input_or_by_shape),
           CASE(sessions_and_compiling_choose_their_own_tensors),
           CASE(a_frozen_graph_runs_from_its_placeholders_to_its_ends),
           CASE(depth_is_no_limit_for_a_chain_of_nodes),
-          CASE(a_short_list_in_a_constant_repeats_its_last_element),
+          CASE(a_short_list_in_a_constant_repeats_its_last_element), CASE(strings_may_be_packed),
           CASE(the_text_form_is_read_as_people_write_it),
           CASE(an_op_that_inlay_lacks_fails_only_where_it_is_needed))

@@ -94,7 +94,7 @@ static inlay_status read_strings(sm_reader *r, const InlayTf__BundleEntry *entry
   SM_NEW(r, lengths, count);
   uint64_t total = sizeof(uint32_t), length;
   for (size_t i = 0; i < count; i++, total += length) {
-    if (!inlay_sm_take_varint(&rest, &length) || length > UINT32_MAX) return refuse_size(r);
+    if (!inlay_tf_take_varint(&rest, &length) || length > UINT32_MAX) return refuse_size(r);
     lengths[i] = (uint32_t)length;
   }
   if (total != rest.len) return refuse_size(r);

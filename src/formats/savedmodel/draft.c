@@ -60,11 +60,7 @@ static inlay_status load_node(sm_reader *r, inlay_pool *temporary, sm_constant *
   if (value->value_case != INLAY_TF__VALUE__VALUE_TENSOR ||
       inlay_tf_type_of_code((int)value->tensor->dtype) != type)
     return inlay_tf_damaged(r->error, "it has no value of its type");
-  INLAY_TRY(inlay_tf_convert_tensor(r->pool, value->tensor, &constant->tensor, r->error));
-  if (constant->tensor.data) return INLAY_OK;
-  return inlay_fail(r->error, INLAY_UNSUPPORTED,
-                    "its strings are packed, as only graph optimizers leave them; export the model "
-                    "without one");
+  return inlay_tf_convert_tensor(r->pool, value->tensor, &constant->tensor, r->error);
 }
 
 inlay_status inlay_sm_load(sm_reader *r, sm_constant *constant) {

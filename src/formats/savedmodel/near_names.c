@@ -16,7 +16,7 @@ static const char *tail_of(const char *name, int *length) {
  * name's ends count for little. */
 static int distance(const char *typed, const char *name) {
   enum { EDIT = 8 };
-  int typed_length, length, row[LONGEST_COMPARED + 1];
+  int typed_length, length, row[LONGEST_COMPARED + 1] = {0};
   typed = tail_of(typed, &typed_length);
   name = tail_of(name, &length);
   for (int j = 0; j <= length; j++) row[j] = j;

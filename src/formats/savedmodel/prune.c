@@ -26,7 +26,7 @@ static bool has_effects(const pruning *p, const sm_op *op) {
   if (!op->has_effects || !p->outermost->sets_up) return op->has_effects;
   for (int i = 0; op->writes && i < op->inputs.count; i++) {
     const sm_value *input = op->inputs.items[i];
-    if (input->type == INLAY_RESOURCE) return !input->resource || input->resource->is_needed;
+    if (input->type == INLAY_RESOURCE) return input->resource && input->resource->is_needed;
   }
   return false;
 }

@@ -80,9 +80,6 @@ inlay_status inlay_sm_restore_text(sm_reader *r, const char *key, ProtobufCBinar
 /* table.c: adds each value of a checkpoint's index to `entries`, as a ProtobufCBinaryData. */
 inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, sm_names *entries);
 
-/* table.c: takes a varint off the front of `bytes`. False if there is none. */
-bool inlay_sm_take_varint(ProtobufCBinaryData *bytes, uint64_t *number);
-
 /* table.c: a CRC-32C as checkpoints store it. */
 uint32_t inlay_sm_mask(uint32_t crc);
 

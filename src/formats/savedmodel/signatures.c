@@ -2,6 +2,12 @@
 
 #include "formats/savedmodel/entries.h"
 
+static const char *name_at(const char *item) {
+  const char *name;
+  memcpy((void *)&name, item, sizeof name);
+  return name;
+}
+
 /* A merge sort, since qsort() may allocate. Each item starts with its name. */
 static void sort_names(char *items, char *spare, size_t count, size_t size) {
   if (count < 2) return;
@@ -9,9 +15,8 @@ static void sort_names(char *items, char *spare, size_t count, size_t size) {
   sort_names(left, spare, count / 2, size);
   sort_names(right, spare, count - count / 2, size);
   for (size_t i = 0; i < count; i++) {
-    bool from_left =
-        right == items + count * size ||
-        (left < middle && strcmp(*(const char **)(void *)left, *(const char **)(void *)right) <= 0);
+    bool from_left = right == items + count * size ||
+                     (left < middle && strcmp(name_at(left), name_at(right)) <= 0);
     char **from = from_left ? &left : &right;
     memcpy(spare + i * size, *from, size);
     *from += size;

@@ -16,17 +16,6 @@ typedef struct table {
 
 uint32_t inlay_sm_mask(uint32_t crc) { return (crc >> 15 | crc << 17) + 0xa282ead8; }
 
-bool inlay_sm_take_varint(ProtobufCBinaryData *bytes, uint64_t *number) {
-  *number = 0;
-  for (int shift = 0; shift < 64 && bytes->len; shift += 7) {
-    uint8_t byte = *bytes->data++;
-    bytes->len--;
-    *number |= (uint64_t)(byte & 127) << shift;
-    if (byte < 128) return true;
-  }
-  return false;
-}
-
 static ProtobufCBinaryData take(ProtobufCBinaryData *bytes, size_t count) {
   bytes->data += count;
   bytes->len -= count;
@@ -67,7 +56,7 @@ static inlay_status decompress(const table *t, int method, ProtobufCBinaryData *
   if (!method) return INLAY_OK;
   ProtobufCBinaryData in = *block;
   uint64_t bytes;
-  if (method != SNAPPY || !inlay_sm_take_varint(&in, &bytes) || bytes / MOST_SNAPPY_RATIO > in.len)
+  if (method != SNAPPY || !inlay_tf_take_varint(&in, &bytes) || bytes / MOST_SNAPPY_RATIO > in.len)
     return damaged(t, "has a block that is compressed in an unknown way");
   block->len = bytes;
   SM_NEW(t->r, block->data, bytes);
@@ -77,7 +66,7 @@ static inlay_status decompress(const table *t, int method, ProtobufCBinaryData *
 /* Gives the entries of the block that `handle` points to. */
 static inlay_status find_block(table *t, ProtobufCBinaryData handle, ProtobufCBinaryData *block) {
   uint64_t offset, bytes, room = t->file.bytes - TRAILER_BYTES;
-  if (!inlay_sm_take_varint(&handle, &offset) || !inlay_sm_take_varint(&handle, &bytes) ||
+  if (!inlay_tf_take_varint(&handle, &offset) || !inlay_tf_take_varint(&handle, &bytes) ||
       offset > room || bytes > room - offset)
     return damaged(t, "points past its end");
   if ((t->used += bytes) > room) return damaged(t, "has blocks that overlap");
@@ -98,8 +87,8 @@ static inlay_status find_block(table *t, ProtobufCBinaryData handle, ProtobufCBi
 static inlay_status take_entry(const table *t, ProtobufCBinaryData *block, ProtobufCBinaryData *key,
                                ProtobufCBinaryData *value) {
   uint64_t shared, added, bytes;
-  if (!inlay_sm_take_varint(block, &shared) || !inlay_sm_take_varint(block, &added) ||
-      !inlay_sm_take_varint(block, &bytes) || shared > key->len || added > block->len ||
+  if (!inlay_tf_take_varint(block, &shared) || !inlay_tf_take_varint(block, &added) ||
+      !inlay_tf_take_varint(block, &bytes) || shared > key->len || added > block->len ||
       bytes > block->len - added)
     return damaged(t, "has a garbled entry");
   uint8_t *whole;
@@ -128,7 +117,7 @@ inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, sm_names *ent
     return damaged(&t, "lacks the mark at its end, as a truncated file does");
   ProtobufCBinaryData footer = {FOOTER_BYTES, (uint8_t *)file.data + file.bytes - FOOTER_BYTES};
   uint64_t unused; /* The first handle is that of a block with no use. */
-  for (int i = 0; i < 2; i++) inlay_sm_take_varint(&footer, &unused);
+  for (int i = 0; i < 2; i++) inlay_tf_take_varint(&footer, &unused);
   ProtobufCBinaryData blocks, key = {0}, handle, block;
   INLAY_TRY(find_block(&t, footer, &blocks));
   while (blocks.len) {

@@ -63,6 +63,17 @@ inlay_status inlay_tf_unpack(inlay_pool *pool, const ProtobufCMessageDescriptor 
   return INLAY_BAD_MODEL;
 }
 
+bool inlay_tf_take_varint(ProtobufCBinaryData *bytes, uint64_t *number) {
+  *number = 0;
+  for (int shift = 0; shift < 64 && bytes->len; shift += 7) {
+    uint8_t byte = *bytes->data++;
+    bytes->len--;
+    *number |= (uint64_t)(byte & 127) << shift;
+    if (byte < 128) return true;
+  }
+  return false;
+}
+
 inlay_status inlay_tf_convert_shape(inlay_pool *pool, const InlayTf__Shape *from, tf_shape *shape,
                                     inlay_error *error) {
   *shape = (tf_shape){.rank = -1};
@@ -110,6 +121,27 @@ inlay_status inlay_tf_fill_strings(inlay_pool *pool, const ProtobufCBinaryData *
   return INLAY_OK;
 }
 
+/* Graph optimizers pack strings: all the lengths, and then all the bytes. */
+static inlay_status unpack_strings(inlay_pool *pool, ProtobufCBinaryData rest, inlay_tensor *tensor,
+                                   inlay_error *error) {
+  size_t count = inlay_tensor_count(tensor);
+  bool fits = count <= rest.len;
+  ProtobufCBinaryData *strings = INLAY_NEW(pool, ProtobufCBinaryData, fits ? count : 0);
+  if (!strings) return inlay_fail_memory(error);
+  for (size_t i = 0; fits && i < count; i++) {
+    uint64_t length;
+    fits = inlay_tf_take_varint(&rest, &length) && length <= rest.len;
+    strings[i].len = length;
+  }
+  for (size_t i = 0; fits && i < count; i++) {
+    if (!(fits = strings[i].len <= rest.len)) break;
+    strings[i].data = rest.data;
+    rest = (ProtobufCBinaryData){rest.len - strings[i].len, rest.data + strings[i].len};
+  }
+  return fits ? inlay_tf_fill_strings(pool, strings, count, tensor, error)
+              : inlay_tf_damaged(error, "a constant's strings are cut short");
+}
+
 /* The items may be wider than the elements, whose bytes are then the first of each. */
 typedef struct typed_list {
   const void *items;
@@ -137,7 +169,9 @@ inlay_status inlay_tf_convert_tensor(inlay_pool *pool, const InlayTf__Tensor *fr
   INLAY_TRY(inlay_tf_convert_form((int)from->dtype, from->tensor_shape, &tensor->form, error));
   size_t count = inlay_tensor_count(tensor), size = inlay_type_size(tensor->form.type);
   const ProtobufCBinaryData *content = &from->tensor_content;
-  if (tensor->form.type == INLAY_STRING && !content->len)
+  if (tensor->form.type == INLAY_STRING && content->len)
+    return unpack_strings(pool, *content, tensor, error);
+  if (tensor->form.type == INLAY_STRING)
     return inlay_tf_fill_strings(pool, from->string_val,
                                  from->n_string_val < count ? from->n_string_val : count, tensor,
                                  error);

@@ -12,6 +12,9 @@ INLAY_PRINTF(2, 3) inlay_status inlay_tf_damaged(inlay_error *error, const char 
 inlay_status inlay_tf_unpack(inlay_pool *pool, const ProtobufCMessageDescriptor *kind,
                              const void *data, size_t bytes, void *message, inlay_error *error);
 
+/* Takes a varint off the front of `bytes`. False if there is none. */
+bool inlay_tf_take_varint(ProtobufCBinaryData *bytes, uint64_t *number);
+
 /* The results of these depend only on `pool`. */
 inlay_status inlay_tf_convert_node(inlay_pool *pool, const InlayTf__Node *from, tf_node *node,
                                    inlay_error *error);
