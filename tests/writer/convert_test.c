@@ -134,7 +134,7 @@ TEST(outputs_that_no_op_writes) {
   tensor *x = floats(new_graph(), SHAPE(2, 5)), *y = unary(OP_NEG, x);
   tensors outputs = TENSORS(x, add_weights(x->graph, SHAPE(3), 1), y, y);
   for (int i = 0; i < outputs.count; i++) add_output(outputs.at[i], NULL);
-  expect_ops(check_converted(x->graph), "NEG RESHAPE RESHAPE RESHAPE");
+  expect_ops(check_converted(x->graph), "NEG RESHAPE RESHAPE");
 }
 
 TEST(what_has_no_builtin_is_named) {

@@ -33,6 +33,10 @@ static draft_tensor *add_call(const emit_site *site, draft_op op, draft_tensor *
   return site->out[0];
 }
 
+static draft_tensor *as_condition(draft *d, draft_tensor *flag) {
+  return inlay_draft_cast(d, inlay_draft_reshape(d, flag, INLAY_SCALAR), INLAY_BOOL);
+}
+
 static draft_tensor *branch(const emit_site *site) {
   draft *d = site->d;
   const inlay_nested *nested = site->node->attrs;
@@ -51,7 +55,7 @@ static draft_tensor *branch(const emit_site *site) {
   }
   d->graph = outer;
   d->label = label;
-  site->in[0] = inlay_draft_cast(d, site->in[0], INLAY_BOOL);
+  site->in[0] = as_condition(d, site->in[0]);
   return add_call(site, op, results, site->node->output_count);
 }
 
@@ -64,7 +68,7 @@ static draft_tensor *loop(const emit_site *site) {
   draft_op op = {.name = "WHILE"};
   draft_tensor **arguments = begin_subgraph(d, "condition", site->in, count);
   if (!arguments) return &d->failed;
-  inlay_draft_output(d, inlay_draft_cast(d, arguments[0], INLAY_BOOL));
+  inlay_draft_output(d, as_condition(d, arguments[0]));
   op.options[0] = FB_INT(d->graph->index);
 
   inlay_graph *body = ((const inlay_nested *)site->node->attrs)->graphs[0];

@@ -154,7 +154,11 @@ draft_tensor *inlay_draft_output(draft *d, draft_tensor *x) {
   draft_tensors *outputs = &d->graph->outputs;
   bool is_own = x->producer != NULL;
   for (int i = 0; i < outputs->count; i++) is_own &= outputs->items[i] != x;
-  if (!is_own) x = add_reshape(d, x, x->form.shape);
+  /* LiteRT's RESHAPE corrupts memory if it makes a subgraph's output from a constant. */
+  if (x->data)
+    x = inlay_draft_constant(d, x->form, x->data);
+  else if (!is_own)
+    x = add_reshape(d, x, x->form.shape);
   (void)INLAY_APPEND(d->b, *outputs, x);
   return x;
 }

@@ -314,7 +314,8 @@ static void merge_graph(merger *m) {
   m->d->label = "";
   for (int i = 1; i < m->count; i++)
     if (!expect_alike(m, graph_of(m, i)->ops.count == graph->ops.count &&
-                             graph_of(m, i)->inputs.count == graph->inputs.count))
+                             graph_of(m, i)->inputs.count == graph->inputs.count &&
+                             graph_of(m, i)->outputs.count == graph->outputs.count))
       return;
   for (int j = 0; j < graph->inputs.count; j++) {
     tensors t = {0};
@@ -325,6 +326,12 @@ static void merge_graph(merger *m) {
   int count = graph->ops.count;
   memset(&graph->ops, 0, sizeof graph->ops);
   for (int i = 0; i < count && inlay_ok(m->d->b); i++) merge_op(m, ops[i], i);
+  for (int j = 0; j < graph->outputs.count && inlay_ok(m->d->b); j++) {
+    tensors t = {0};
+    for (int i = 0; i < m->count; i++) t.in[i] = graph_of(m, i)->outputs.items[j];
+    m->d->label = t.in[0]->name;
+    graph->outputs.items[j] = merge_input(m, &t, false);
+  }
 }
 
 void inlay_free_sizes(draft_sample *samples, int symbol_count) {

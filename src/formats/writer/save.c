@@ -59,6 +59,11 @@ static void number_tensors(saver *s, const draft_graph *graph) {
       if (op->inputs[j] && op->inputs[j]->data) number_tensor(s, op->inputs[j]);
     for (int j = 0; j < op->output_count; j++) number_tensor(s, op->outputs[j]);
   }
+  for (int i = 0; i < graph->outputs.count; i++) {
+    draft_tensor *output = graph->outputs.items[i];
+    if (output->data && INLAY_APPEND(s->d->b, s->tensors, output))
+      output->index = s->tensors.count - 1;
+  }
 }
 
 typedef struct naming {
