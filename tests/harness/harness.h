@@ -48,7 +48,7 @@ inlay_isa next_isa(inlay_isa isa);
 /* It holds its caller to the allocator's contract, and hands out memory that is full of NaNs. */
 typedef struct counting_allocator {
   inlay_allocator allocator;
-  _Atomic long calls, live_blocks, broken_rules;
+  _Atomic long calls, live_blocks, live_bytes, broken_rules;
   long refuse_call; /* The call that gets NULL, counted from 1. */
 } counting_allocator;
 

@@ -24,6 +24,7 @@ static void *counted_allocate(void *context, size_t bytes, size_t alignment) {
   char *block = (char *)header.start + lead;
   memcpy(block - sizeof header, &header, sizeof header);
   counter->live_blocks++;
+  counter->live_bytes += (long)bytes;
   return memset(block, 0xff, bytes);
 }
 
@@ -33,6 +34,7 @@ static void counted_release(void *context, void *memory, size_t bytes) {
   memcpy(&header, (char *)memory - sizeof header, sizeof header);
   if (header.bytes != bytes) counter->broken_rules++;
   counter->live_blocks--;
+  counter->live_bytes -= (long)bytes;
   free(header.start);
 }
 
