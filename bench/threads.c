@@ -69,7 +69,8 @@ static subject start(const inlay_model *model, inlay_executor executor, int thre
 static double time_round(subject s) {
   static double seconds[MOST_RUNS];
   int runs = 0;
-  for (double begin = now(), last = begin; runs < 3 || (runs < MOST_RUNS && last < begin + ROUND_SECONDS);) {
+  for (double begin = now(), last = begin;
+       runs < 3 || (runs < MOST_RUNS && last < begin + ROUND_SECONDS);) {
     require(!(s.batch ? inlay_trainer_step(s.trainer, s.batch, &error)
                       : inlay_session_run(s.session, &error)));
     seconds[runs] = now() - last;

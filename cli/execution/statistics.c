@@ -7,6 +7,7 @@
 typedef struct tensor_record {
   const char *name, *type; /* Both are NULL until it has been seen with numbers. */
   inlay_extremes extremes;
+  bool is_repeat;
 } tensor_record;
 
 typedef struct tensor_records {
@@ -35,14 +36,27 @@ statistics *new_statistics(bool with_extremes) {
   return gathered;
 }
 
+/* With `all_tensors`, a session lists each output a second time. */
+static bool is_repeat(const inlay_tensor *const *tensors, int index) {
+  for (int i = 0; i < index; i++)
+    if (inlay_tensor_data(tensors[i]) == inlay_tensor_data(tensors[index]) &&
+        inlay_tensor_source_name(tensors[i]) == inlay_tensor_source_name(tensors[index]))
+      return true;
+  return false;
+}
+
 static void add_tensors(tensor_records *records, const inlay_event *event) {
   while (records->count < event->tensor_count) {
     records->items = reserve(records->items, (size_t)records->count + 1, sizeof *records->items);
-    records->items[records->count++] = (tensor_record){.extremes = INLAY_EXTREMES_INIT};
+    records->items[records->count] = (tensor_record){
+        .extremes = INLAY_EXTREMES_INIT, .is_repeat = is_repeat(event->tensors, records->count)};
+    records->count++;
   }
   for (int i = 0; i < event->tensor_count; i++) {
     tensor_record *record = &records->items[i];
-    if (!inlay_extremes_add(&record->extremes, event->tensors[i]) || record->type) continue;
+    if (record->is_repeat || !inlay_extremes_add(&record->extremes, event->tensors[i]) ||
+        record->type)
+      continue;
     record->name = format("%s", inlay_tensor_name(event->tensors[i]));
     record->type = inlay_type_name(inlay_tensor_type(event->tensors[i]));
   }

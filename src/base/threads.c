@@ -50,7 +50,6 @@ void inlay_lock_soon(pthread_mutex_t *lock) {
 }
 
 bool inlay_bell_init(inlay_bell *bell) {
-  atomic_init(&bell->rings, 0);
   atomic_init(&bell->sleepers, 0);
   pthread_condattr_t attributes;
   if (pthread_condattr_init(&attributes) != 0) return false;
@@ -66,17 +65,25 @@ void inlay_bell_destroy(inlay_bell *bell) {
 }
 
 void inlay_bell_ring(inlay_bell *bell) {
-  bell->rings++;
   if (!bell->sleepers) return;
   pthread_mutex_lock(&bell->lock);
   pthread_mutex_unlock(&bell->lock);
   pthread_cond_broadcast(&bell->wake);
 }
 
-static bool rings_soon(const inlay_bell *bell, unsigned rings) {
+void inlay_bell_ring_after_release(inlay_bell *bell) {
+#ifdef __SANITIZE_THREAD__
+  bell->sleepers += 0; /* It does not support fences. */
+#else
+  atomic_thread_fence(memory_order_seq_cst);
+#endif
+  inlay_bell_ring(bell);
+}
+
+static bool holds_soon(inlay_condition *holds, const void *context) {
   for (double start = 0;;) {
     for (int i = 0; i < SPINS; i++, relax())
-      if (bell->rings != rings) return true;
+      if (holds(context)) return true;
     double now = inlay_now();
     if (start == 0) start = now;
     if (now - start > SECONDS_BEFORE_SLEEPING) return false;
@@ -93,12 +100,16 @@ static void take_nap(inlay_bell *bell) {
   pthread_cond_timedwait(&bell->wake, &bell->lock, &until);
 }
 
-void inlay_bell_wait(inlay_bell *bell, unsigned rings, bool nap) {
-  if (rings_soon(bell, rings)) return;
+void inlay_bell_wait(inlay_bell *bell, inlay_condition *holds, const void *context, bool nap) {
+  if (holds_soon(holds, context)) return;
   pthread_mutex_lock(&bell->lock);
   bell->sleepers++;
-  if (nap && bell->rings == rings) take_nap(bell);
-  while (!nap && bell->rings == rings) pthread_cond_wait(&bell->wake, &bell->lock);
+  if (!holds(context)) {
+    if (nap)
+      take_nap(bell);
+    else
+      pthread_cond_wait(&bell->wake, &bell->lock);
+  }
   bell->sleepers--;
   pthread_mutex_unlock(&bell->lock);
 }

@@ -11,9 +11,14 @@ enum { TILE_GRAINS = 25 };
 enum { LEAST_RUN_SAVING = 6, LEAST_BLOCK_SAVING = 2 };
 enum { ASSUMED_TURNS = 16 };
 
-static int threads_for(const inlay_execution *execution, const inlay_step *step) {
+/* Once a plan uses threads its tensors lie in several caches, and fetching one to a single thread
+ * costs more than splitting even a short step. */
+enum { PARTS_OF_A_GRAIN = 8 };
+
+static int threads_for(const inlay_execution *execution, const inlay_step *step,
+                       int parts_of_a_grain) {
   ptrdiff_t chains = step->items / step->chain;
-  double most = fmin(step->seconds / execution->grain, (double)chains);
+  double most = fmin(parts_of_a_grain * step->seconds / execution->grain, (double)chains);
   return (int)fmax(1, fmin(most, execution->threads));
 }
 
@@ -39,9 +44,8 @@ static int choose_threads(const inlay_execution *execution, inlay_instance *inst
   int most = 1;
   for (int i = 0; i < plan->info.step_count; i++) {
     const inlay_step *step = &plan->steps[i];
-    int threads = threads_for(execution, step);
-    saved += step->seconds - step->seconds / (float)threads;
-    most = inlay_max(most, threads);
+    saved += step->seconds - step->seconds / (float)threads_for(execution, step, 1);
+    most = inlay_max(most, threads_for(execution, step, PARTS_OF_A_GRAIN));
     if (step->target && step->target <= i) turns = ASSUMED_TURNS;
   }
   bool has_queue = plan->links && execution->executor == INLAY_EXECUTOR_PARALLEL;
@@ -81,7 +85,8 @@ static bool admit(inlay_execution *execution, inlay_instance *instance) {
     inlay_ready_step *ready = &instance->steps[i];
     double items = (double)step->items;
     ready->tile = (int32_t)fmax(1, fmin(items, items * tile_seconds / step->seconds));
-    ready->threads = (uint8_t)(instance->threads > 1 ? threads_for(execution, step) : 1);
+    ready->threads =
+        (uint8_t)(instance->threads > 1 ? threads_for(execution, step, PARTS_OF_A_GRAIN) : 1);
     ready->needs_care = ready->tile < ready->items || ready->threads > 1 ||
                         (plan->links && plan->links[i].block_end > i + 1);
   }

@@ -13,7 +13,7 @@
 enum { STEP_STOPPED = JUMP_TAKEN - 1 };
 
 typedef struct inlay_run {
-  inlay_execution *execution;
+  INLAY_OWN_LINE inlay_execution *execution;
   inlay_instance *instance;
   int stoppable_steps; /* Those before this one. */
   /* The first step, in the plan's order, that has failed. A stop comes before them all. */
@@ -49,17 +49,20 @@ int inlay_ready_block(const inlay_instance *instance, int first); /* These retur
 int inlay_ready_successors(const inlay_instance *instance, int step, int ready_count);
 int inlay_take_ready(const inlay_instance *instance, int ready_count); /* Leaves one fewer. */
 
-/* A run of whole chains of items: the next in the low half, and the end in the high. */
+/* One thread's part of a step, counted in chains of items. */
 typedef struct inlay_lot {
-  INLAY_OWN_LINE _Atomic uint64_t range;
+  INLAY_OWN_LINE _Atomic uint64_t
+      range; /* Not yet taken: the first, and in the high half the end. */
+  _Atomic int32_t unfinished;
+  _Atomic int32_t fewest, most, lots; /* The bounds of a piece, and how many lots the step has. */
+  inlay_run *run;
+  int step;
 } inlay_lot;
 
 typedef struct inlay_share {
-  INLAY_OWN_LINE atomic_uint gate; /* Which threads may come in, and how many are inside. */
-  inlay_run *run;
-  int step;
-  _Atomic uint64_t first_fault;
-  inlay_lot *lots; /* One for each thread that the step is split across. */
+  INLAY_OWN_LINE inlay_lot *lots; /* One for each thread. */
+  atomic_int open_lots;           /* Those that any thread may take from, not only their own. */
+  _Atomic uint64_t fault;
 } inlay_share;
 
 typedef struct inlay_queue {
@@ -71,7 +74,7 @@ typedef struct inlay_queue {
 
 typedef struct inlay_team {
   inlay_bell work; /* There is a share or a ready step, or a block or the run has ended. */
-  inlay_bell done; /* The last helper has left a share. */
+  inlay_bell done; /* A lot is finished. */
   inlay_queue queue;
   INLAY_OWN_LINE pthread_mutex_t observing;
   INLAY_OWN_LINE atomic_bool dismissed;
@@ -92,12 +95,16 @@ void inlay_team_free(inlay_team *team);
 void inlay_team_run(inlay_run *run, void (*lead)(inlay_run *run));
 
 /* Waits for a bell. The leader goes on polling meanwhile, if the run can be stopped at `step`. */
-void inlay_team_wait(const inlay_run *run, int step, int thread, inlay_bell *bell, unsigned rings);
+void inlay_team_wait(const inlay_run *run, int step, int thread, inlay_bell *bell,
+                     inlay_condition *holds, const void *context);
 
-/* shares.c and queue.c. The helpers' functions are false if there was nothing to do. */
+/* shares.c */
 int inlay_split_step(inlay_run *run, int step, int thread);
-bool inlay_help_with_share(inlay_team *team, int thread);
+bool inlay_shares_have_work(const inlay_team *team, int thread);
+void inlay_help_with_shares(inlay_team *team, int thread);
+
+/* queue.c */
 void inlay_run_block_in_parallel(inlay_run *run, int first);
-bool inlay_help_with_queue(inlay_team *team, int thread);
+void inlay_help(inlay_team *team, int thread); /* With ready steps, or else with a share. */
 
 #endif

@@ -1,31 +1,44 @@
 /* Splits one step across threads. Each has a lot of the items, the same from step to step, so that
- * it finds its data in its own cache. One that has finished takes from the ends of the others. */
+ * it finds its data in its own cache. One that has finished takes from the ends of the others.
+ *
+ * The step lasts until every piece that was taken is finished. So a thread may look at the step
+ * only while it holds a piece, and all else that it reads of a lot is a hint. */
 #include "base/limits.h"
 #include "session/run.h"
 
-/* A gate is the number of helpers inside, plus ONE_MORE times the threads that it is open to. */
-enum { ONE_MORE = 1 << 8, INSIDE = ONE_MORE - 1 };
+#define HINT(field) atomic_load_explicit(&(field), memory_order_relaxed)
+#define SET_HINT(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-/* A fault is kept below the first item of its piece, so the least is the one that one thread would
- * have met. */
+/* A fault is kept below the first item of its piece, and inverted, so that the greatest is the one
+ * that a lone thread would have met and 0 is none. */
 enum { FAULT_BITS = 8 };
-#define NO_FAULT UINT64_MAX
 
 static void note_fault(inlay_share *share, uint64_t item, int fault) {
-  uint64_t noted = share->first_fault;
-  uint64_t mine = fault == STEP_STOPPED ? 0 : item << FAULT_BITS | (uint64_t)fault;
-  while (mine < noted && !atomic_compare_exchange_weak(&share->first_fault, &noted, mine)) continue;
+  uint64_t noted = share->fault;
+  uint64_t mine = ~(fault == STEP_STOPPED ? 0 : item << FAULT_BITS | (uint64_t)fault);
+  while (mine > noted && !atomic_compare_exchange_weak(&share->fault, &noted, mine)) continue;
+}
+
+static int take_fault(inlay_share *share) {
+  if (!share->fault) return FAULT_NONE;
+  uint64_t noted = ~atomic_exchange(&share->fault, 0);
+  return noted ? (int)(noted % (1 << FAULT_BITS)) : STEP_STOPPED;
 }
 
 static uint64_t range_of(uint64_t begin, uint64_t end) { return end << 32 | begin; }
 
+static bool has_pieces(const inlay_lot *lot) {
+  uint64_t range = lot->range;
+  return (uint32_t)range != range >> 32;
+}
+
 /* Takes half of what is left, within bounds, so that pieces shrink as the end nears. */
-static bool take_piece(inlay_lot *lot, bool own, int64_t fewest, int64_t most, int64_t *begin,
-                       int64_t *end) {
+static bool take_piece(inlay_lot *lot, bool own, int64_t *begin, int64_t *end) {
   for (uint64_t range = lot->range;;) {
-    int64_t first = (uint32_t)range, last = (int64_t)(range >> 32);
-    if (first == last) return false;
-    int64_t count = inlay_min(inlay_clip((last - first) / 2, fewest, most), last - first);
+    int64_t first = (uint32_t)range, last = (int64_t)(range >> 32), left = last - first;
+    if (!left) return false;
+    int64_t fewest = HINT(lot->fewest);
+    int64_t count = left < 2 * fewest ? left : inlay_clip(left / 2, 1, HINT(lot->most));
     *begin = own ? first : last - count;
     *end = *begin + count;
     if (atomic_compare_exchange_weak(&lot->range, &range,
@@ -34,69 +47,84 @@ static bool take_piece(inlay_lot *lot, bool own, int64_t fewest, int64_t most, i
   }
 }
 
-static void work(inlay_share *share, int thread) {
-  inlay_run *run = share->run;
-  const int index = share->step;
-  const inlay_ready_step *ready = &run->instance->steps[index];
+/* Returns how many pieces it did. */
+static int work_on(inlay_team *team, inlay_share *share, inlay_lot *lot, bool own, int thread) {
+  int pieces = 0;
+  for (int64_t begin, end; take_piece(lot, own, &begin, &end); pieces++) {
+    inlay_run *run = lot->run;
+    ptrdiff_t chain = run->instance->plan->steps[lot->step].chain;
+    inlay_set_float_mode(run->float_mode);
+    int fault = inlay_run_items(run, lot->step, thread, begin * chain, end * chain);
+    if (fault) note_fault(share, begin, fault);
+    if (fault == STEP_STOPPED) SET_HINT(lot->fewest, INT32_MAX);
+    if ((lot->unfinished -= (int32_t)(end - begin)) == 0) inlay_bell_ring(&team->done);
+  }
+  return pieces;
+}
+
+static bool work_on_others(inlay_team *team, inlay_share *share, int lots, int thread) {
+  bool worked = false;
+  for (int i = 1; i < lots; i++)
+    worked |= work_on(team, share, &share->lots[(thread + i) % lots], false, thread) > 0;
+  return worked;
+}
+
+static void deal(inlay_run *run, int index, inlay_share *share) {
   const inlay_step *step = &run->instance->plan->steps[index];
-  int64_t chain = step->chain, most = inlay_max(ready->tile / chain, 1), begin, end;
-  double in_a_grain = run->execution->grain / step->seconds * (double)step->items / (double)chain;
-  int64_t fewest = inlay_clip((int64_t)(in_a_grain / 4), 1, most);
-  for (int i = 0; i < ready->threads; i++) {
-    inlay_lot *lot = &share->lots[(thread + i) % ready->threads];
-    while (take_piece(lot, i == 0, fewest, most, &begin, &end)) {
-      int fault = inlay_run_items(run, index, thread, begin * chain, end * chain);
-      if (fault) note_fault(share, begin, fault);
-      if (fault == STEP_STOPPED) return;
-    }
+  const inlay_ready_step *ready = &run->instance->steps[index];
+  int64_t lots = ready->threads, chains = step->items / step->chain;
+  int64_t most = inlay_max(ready->tile / step->chain, 1);
+  int64_t fewest =
+      (int64_t)fmin(run->execution->grain / 2 / step->seconds * (double)chains, (double)most);
+  for (int64_t i = 0; i < lots; i++) {
+    inlay_lot *lot = &share->lots[i];
+    int64_t begin = chains * i / lots, end = chains * (i + 1) / lots;
+    lot->run = run;
+    lot->step = index;
+    SET_HINT(lot->lots, (int32_t)lots);
+    SET_HINT(lot->fewest, (int32_t)fewest);
+    SET_HINT(lot->most, (int32_t)most);
+    SET_HINT(lot->unfinished, (int32_t)(end - begin));
+    atomic_store_explicit(&lot->range, range_of(begin, end), memory_order_release);
   }
 }
 
-/* Lets no more helpers in, and returns how many are inside. */
-static unsigned shut(inlay_share *share) {
-  unsigned gate = share->gate;
-  return (gate > INSIDE ? atomic_fetch_and(&share->gate, INSIDE) : gate) & INSIDE;
-}
+static bool is_finished(const void *lot) { return !((const inlay_lot *)lot)->unfinished; }
 
 int inlay_split_step(inlay_run *run, int index, int thread) {
   inlay_team *team = run->execution->team;
   inlay_share *share = &team->shares[thread];
-  const inlay_step *step = &run->instance->plan->steps[index];
-  uint64_t threads = run->instance->steps[index].threads, chains = step->items / step->chain;
-  for (uint64_t i = 0; i < threads; i++)
-    atomic_store_explicit(&share->lots[i].range,
-                          range_of(chains * i / threads, chains * (i + 1) / threads),
-                          memory_order_relaxed);
-  share->run = run;
-  share->step = index;
-  atomic_store_explicit(&share->first_fault, NO_FAULT, memory_order_relaxed);
+  int lots = run->instance->steps[index].threads;
   /* While there is a queue, there is no telling which threads are free. */
-  unsigned open_to = team->queue.steps_left ? INLAY_MAX_THREADS : (unsigned)threads;
-  atomic_store_explicit(&share->gate, open_to * ONE_MORE, memory_order_release);
-  inlay_bell_ring(&team->work);
-
-  work(share, thread);
-  for (unsigned rings = team->done.rings; shut(share); rings = team->done.rings)
-    inlay_team_wait(run, index, thread, &team->done, rings);
-  uint64_t fault = share->first_fault;
-  if (fault == NO_FAULT) return FAULT_NONE;
-  return fault ? (int)(fault % (1 << FAULT_BITS)) : STEP_STOPPED;
+  bool to_all = team->queue.steps_left != 0;
+  deal(run, index, share);
+  if (to_all) share->open_lots = lots;
+  inlay_bell_ring_after_release(&team->work);
+  work_on(team, share, &share->lots[thread % lots], true, thread);
+  work_on_others(team, share, lots, thread);
+  if (to_all) share->open_lots = 0;
+  for (const inlay_lot *lot = share->lots; lot < share->lots + lots; lot++)
+    while (!is_finished(lot)) inlay_team_wait(run, index, thread, &team->done, is_finished, lot);
+  return take_fault(share);
 }
 
-static bool enter(inlay_share *share, int thread) {
-  for (unsigned gate = share->gate; (unsigned)thread < gate / ONE_MORE;)
-    if (atomic_compare_exchange_weak(&share->gate, &gate, gate + 1)) return true;
+bool inlay_shares_have_work(const inlay_team *team, int thread) {
+  if (has_pieces(&team->shares[0].lots[thread])) return true;
+  for (const inlay_share *share = team->shares; share < team->shares + team->share_count; share++)
+    for (int i = share->open_lots - 1; i >= 0; i--)
+      if (has_pieces(&share->lots[i])) return true;
   return false;
 }
 
-bool inlay_help_with_share(inlay_team *team, int thread) {
+void inlay_help_with_shares(inlay_team *team, int thread) {
+  inlay_lot *own = &team->shares[0].lots[thread];
+  /* After a short lot, looking at the others would only slow their threads. */
+  if (work_on(team, team->shares, own, true, thread) > (HINT(own->fewest) ? 1 : 0))
+    work_on_others(team, team->shares, HINT(own->lots), thread);
   for (inlay_share *share = team->shares; share < team->shares + team->share_count; share++) {
-    if (!enter(share, thread)) continue;
-    inlay_set_float_mode(share->run->float_mode);
-    work(share, thread);
-    shut(share);
-    if (--share->gate == 0) inlay_bell_ring(&team->done);
-    return true;
+    int lots = share->open_lots;
+    if (!lots) continue;
+    bool worked = work_on(team, share, &share->lots[thread % lots], true, thread) > 0;
+    if (work_on_others(team, share, lots, thread) || worked) return;
   }
-  return false;
 }

@@ -18,7 +18,6 @@ static bool claim_for_this_process(inlay_team *team) {
   long process = getpid();
   if (team->process == process) return true;
   team->started = 0;
-  for (int i = 0; i < team->share_count; i++) team->shares[i].gate = 0;
   if (!inlay_bell_init(&team->work) || !inlay_bell_init(&team->done) ||
       pthread_mutex_init(&team->queue.lock, NULL) != 0 ||
       pthread_mutex_init(&team->observing, NULL) != 0)
@@ -93,15 +92,18 @@ void inlay_team_free(inlay_team *team) {
   inlay_pool_free(&team->pool);
 }
 
-static void serve(inlay_team *team, int thread) {
-  for (unsigned rings = team->work.rings; !team->dismissed; rings = team->work.rings)
-    if (!inlay_help_with_queue(team, thread) && !inlay_help_with_share(team, thread))
-      inlay_bell_wait(&team->work, rings, false);
+static bool helper_has_news(const void *context) {
+  const inlay_helper *helper = context;
+  const inlay_team *team = helper->team;
+  return inlay_shares_have_work(team, helper->thread) || team->queue.ready_count || team->dismissed;
 }
 
-static void *helper_main(void *argument) {
-  const inlay_helper *helper = argument;
-  serve(helper->team, helper->thread);
+static void *serve(void *context) {
+  const inlay_helper *helper = context;
+  while (!helper->team->dismissed) {
+    inlay_help(helper->team, helper->thread);
+    inlay_bell_wait(&helper->team->work, helper_has_news, helper, false);
+  }
   return NULL;
 }
 
@@ -113,7 +115,7 @@ static void start_helpers(inlay_team *team) {
   for (; team->started < team->size - 1; team->started++) {
     inlay_helper *helper = &team->helpers[team->started];
     *helper = (inlay_helper){.team = team, .thread = team->started + 1};
-    if (pthread_create(&helper->handle, NULL, helper_main, helper) != 0) break;
+    if (pthread_create(&helper->handle, NULL, serve, helper) != 0) break;
   }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -132,7 +134,7 @@ static void hosted_task(void *argument, int index) {
   unsigned float_mode = inlay_float_mode();
   int thread = hosted->arrivals++;
   if (thread) {
-    serve(team, thread);
+    serve(&(inlay_helper){.team = team, .thread = thread});
   } else {
     inlay_set_float_mode(hosted->run->float_mode);
     hosted->lead(hosted->run);
@@ -155,8 +157,9 @@ void inlay_team_run(inlay_run *run, void (*lead)(inlay_run *run)) {
   lead(run);
 }
 
-void inlay_team_wait(const inlay_run *run, int step, int thread, inlay_bell *bell, unsigned rings) {
+void inlay_team_wait(const inlay_run *run, int step, int thread, inlay_bell *bell,
+                     inlay_condition *holds, const void *context) {
   bool polls = thread == 0 && run->execution->poll && step < run->stoppable_steps;
-  inlay_bell_wait(bell, rings, polls);
+  inlay_bell_wait(bell, holds, context, polls);
   if (polls) inlay_should_stop(run->execution, true);
 }

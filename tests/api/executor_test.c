@@ -194,7 +194,8 @@ TEST(a_forked_child_can_run_and_free_a_session) {
       pid_t child = fork();
       if (child == 0) {
         if (runs) memset(output_data(session, 0), 0, sizeof(float));
-        bool right = (!runs || !inlay_session_run(session, NULL)) && has_same_outputs(session, plain);
+        bool right =
+            (!runs || !inlay_session_run(session, NULL)) && has_same_outputs(session, plain);
         inlay_session_free(session);
         _exit(!right);
       }
@@ -260,7 +261,8 @@ typedef struct user {
 static void *use(void *context) {
   user *u = context;
   for (int i = 0; i < 4; i++)
-    u->right_answers += !inlay_session_run(u->session, NULL) && has_same_outputs(u->session, u->plain);
+    u->right_answers +=
+        !inlay_session_run(u->session, NULL) && has_same_outputs(u->session, u->plain);
   return NULL;
 }
 
@@ -272,12 +274,12 @@ TEST(eight_sessions_add_only_their_arenas) {
   const inlay_model *model = open_graph(g, counter);
   const inlay_session *plain = after_one_run(start_session(model, NULL), g);
   for (inlay_executor executor = 0; inlay_executor_name(executor); executor++) {
-    const inlay_plan_info *plan = inlay_session_describe(start_split(model, 0, executor, 1, NULL));
+    const inlay_plan_info *plan = inlay_session_describe(start_split(model, 0, executor, 2, NULL));
     assert_true(plan->weight_bytes > (size_t)10 * BOOKKEEPING);
     long before = counter->live_bytes;
     user users[SESSIONS];
     for (int i = 0; i < SESSIONS; i++) {
-      users[i] = (user){.session = start_split(model, 0, executor, 1 + i % 2, NULL), .plain = plain};
+      users[i] = (user){.session = start_split(model, 0, executor, 2, NULL), .plain = plain};
       feed_samples(users[i].session, g);
     }
     long calls = counter->calls;

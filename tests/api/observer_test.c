@@ -41,15 +41,17 @@ static tensors is_positive(tensors x, const void *context) {
 }
 
 static tensors branching_turn(tensors x, const void *context) {
-  tensors y = branch(with_scalar(OP_EQUAL, x.at[0], 1), negated, negated, TENSORS(x.at[1]), context);
+  tensors y =
+      branch(with_scalar(OP_EQUAL, x.at[0], 1), negated, negated, TENSORS(x.at[1]), context);
   return kept(TENSORS(with_scalar(OP_SUB, x.at[0], 1), y.at[0]));
 }
 
 TEST(spans_nest) {
   subgraph *nested = new_graph();
   tensor *count = input_of(nested, INLAY_INT32, SCALAR, VALUES(2));
-  add_output(loop(is_positive, branching_turn, TENSORS(count, floats(nested, SHAPE(3))), NULL).at[1],
-             NULL);
+  add_output(
+      loop(is_positive, branching_turn, TENSORS(count, floats(nested, SHAPE(3))), NULL).at[1],
+      NULL);
   const struct {
     const subgraph *g;
     const char *spans;
@@ -163,6 +165,6 @@ TEST(extremes_are_real_numbers) {
   expect_extremes(found, -20, 30, 0);
 }
 
-TEST_MAIN(CASE(spans_nest), CASE(spans_end_when_a_run_fails), CASE(a_training_step_has_three_phases),
-          CASE(observers_come_and_go), CASE(each_result_can_be_seen),
-          CASE(extremes_are_real_numbers))
+TEST_MAIN(CASE(spans_nest), CASE(spans_end_when_a_run_fails),
+          CASE(a_training_step_has_three_phases), CASE(observers_come_and_go),
+          CASE(each_result_can_be_seen), CASE(extremes_are_real_numbers))

@@ -35,7 +35,8 @@ static int count_spans(const json_t *trace, const char *wanted) {
     assert_true(number_of(event, "ts") >= clocks[thread] - 1e-4);
     clocks[thread] = number_of(event, "ts") + (*kind == 'X' ? number_of(event, "dur") : 0);
     if (*kind == 'B') open[depth++] = name;
-    EXPECT(*kind != 'E' || (depth && strcmp(open[--depth], name) == 0), "%s ends out of turn", name);
+    EXPECT(*kind != 'E' || (depth && strcmp(open[--depth], name) == 0), "%s ends out of turn",
+           name);
     const char *label = *wanted == '@' ? string_of(event, "cat") : name;
     count += *kind != 'E' && strcmp(label, wanted + (*wanted == '@')) == 0;
   }
@@ -46,11 +47,13 @@ static int count_spans(const json_t *trace, const char *wanted) {
 TEST(a_trace_has_every_step) {
   save_model(forked_model());
   const json_t *trace = expect_json(
-      "cp m.tflite 'a\"\\\xff.tflite' && inlay run a*.tflite --zeros --outputs y.npz --trace t.json "
+      "cp m.tflite 'a\"\\\xff.tflite' && inlay run a*.tflite --zeros --outputs y.npz --trace "
+      "t.json "
       "--threads 3 --executor parallel --grain 1e-9 && cat t.json");
   assert_int_equal(count_spans(trace, "run"), 1);
   assert_int_equal(count_spans(trace, "matmul"), 6);
-  trace = expect_json("inlay bench m.tflite --runs 3 --seconds 0.001 --trace t.json >&2 && cat t.json");
+  trace =
+      expect_json("inlay bench m.tflite --runs 3 --seconds 0.001 --trace t.json >&2 && cat t.json");
   assert_int_equal(count_spans(trace, "run"), 1);
   expect_failure("inlay run m.tflite --zeros --trace no/t.json", 1, "no/t.json");
 }
@@ -78,7 +81,8 @@ TEST(an_endless_run_can_be_stopped) {
   expect_failure("inlay bench m.tflite --seconds 1000 --timeout 0.01", 1, "deadline");
   /* The signal is sent once the command is ready to catch it. */
   if (access("/proc/self/status", R_OK) != 0) skip();
-  expect_failure("trap '' INT; \"$0\" " ENDLESS " --timeout 60 & "
+  expect_failure("trap '' INT; \"$0\" " ENDLESS
+                 " --timeout 60 & "
                  "while grep -q 'SigCgt:.*[014589cd]$' /proc/$!/status; do sleep 0.01; done; "
                  "kill -INT $!; wait $!",
                  1, "cancelled");
@@ -89,8 +93,8 @@ TEST(an_endless_run_can_be_stopped) {
 
 TEST(a_profile_is_read_back_as_ranks) {
   save_model(forked_model());
-  const json_t *profile = expect_json(
-      "inlay run m.tflite --zeros --outputs y.npz --save-profile p.json && cat p.json");
+  const json_t *profile =
+      expect_json("inlay run m.tflite --zeros --outputs y.npz --save-profile p.json && cat p.json");
   assert_int_equal(json_array_size(json_object_get(profile, "steps")), 6);
   assert_string_equal(expect_prints(RANKED, ""), "");
   assert_string_equal(
@@ -102,7 +106,8 @@ TEST(a_profile_is_read_back_as_ranks) {
              "{\"phase\": \"run\", \"index\": 0, \"kernel\": \"matmul\", \"mean_seconds\": 1}]}");
   expect_prints(RANKED PRINT_ORDER, "120345");
   write_text("p.json",
-             "{\"steps\": [{\"kernel\": \"matmul\", \"rank\": -1}, {\"kernel\": \"conv\", \"rank\": -1}]}");
+             "{\"steps\": [{\"kernel\": \"matmul\", \"rank\": -1}, {\"kernel\": \"conv\", "
+             "\"rank\": -1}]}");
   expect_contains(expect_prints(RANKED PRINT_ORDER, "123450"), "only 1 of the 2 steps");
 }
 

@@ -5,7 +5,7 @@
 #include "harness/harness.h"
 
 /* Each executor on one thread and on three. */
-#define FOR_EACH_WAY(executor, threads)                                                      \
+#define FOR_EACH_WAY(executor, threads)                                          \
   for (inlay_executor executor = 0; inlay_executor_name(executor); (executor)++) \
     for (int threads = 1; (threads) <= 3; (threads) += 2)
 

@@ -51,8 +51,8 @@ static bool check_case(const char *folder, double grain) {
   for (how.grain = grain; ok && inlay_executor_name(how.executor); how.executor++)
     for (int threads = 1; ok && threads <= 4; threads *= 2)
       ok = compute(model, folder, threads, how, &other) &&
-           (is_same(&plain, &other) || FAIL("%s differs under the %s executor on %d threads", folder,
-                                            inlay_executor_name(how.executor), threads));
+           (is_same(&plain, &other) || FAIL("%s differs under the %s executor on %d threads",
+                                            folder, inlay_executor_name(how.executor), threads));
   inlay_model_free(model);
   release_all();
   return ok;
@@ -61,7 +61,8 @@ static bool check_case(const char *folder, double grain) {
 int main(int argc, char **argv) {
   bool has_grain = argc > 2 && strcmp(argv[1], "--grain") == 0;
   int first = has_grain ? 3 : 1, same = 0;
-  for (int i = first; i < argc; i++) same += check_case(argv[i], has_grain ? strtod(argv[2], NULL) : 1e-9);
+  for (int i = first; i < argc; i++)
+    same += check_case(argv[i], has_grain ? strtod(argv[2], NULL) : 1e-9);
   printf("%d of %d cases give the same bits\n", same, argc - first);
   return same == argc - first && same ? EXIT_SUCCESS : EXIT_FAILURE;
 }
