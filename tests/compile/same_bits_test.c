@@ -9,8 +9,10 @@ static void expect_same_bits(const char *isas, const char *flags, const char *wa
   const char *sanitize =
       *BUILD_SANITIZE ? "-fno-sanitize-recover=all -fsanitize=" BUILD_SANITIZE " -O0" : "";
   succeed(COMPILE "--isa %s && %s -O2 %s %s -c m.c", isas, c_compiler(), flags, sanitize);
-  succeed("%s %s -I. -I'%s/include' '%s/tests/compile/programs/same_bits.c' m.o '%s' -lm -pthread",
-          c_compiler(), sanitize, SOURCE_FOLDER, SOURCE_FOLDER, STATIC_LIBRARY);
+  succeed(
+      "%s %s -I. -I'%s/include' '%s/tests/compile/programs/same_bits.c' m.o '%s' -lprotobuf-c -lm "
+      "-pthread",
+      c_compiler(), sanitize, SOURCE_FOLDER, SOURCE_FOLDER, STATIC_LIBRARY);
   expect_prints("./a.out m.tflite", want);
 }
 

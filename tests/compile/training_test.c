@@ -44,7 +44,8 @@ TEST(a_compiled_step_gives_the_same_bits) {
   const char *isa = inlay_isa_name(inlay_isa_best());
   succeed("%s -O2 %s %s -c m.c", c_compiler(), flags_for(inlay_isa_best()), sanitize);
   succeed(
-      "%s %s -I. -I'%s/include' '%s/tests/compile/programs/same_training.c' m.o '%s' -lm -pthread",
+      "%s %s -I. -I'%s/include' '%s/tests/compile/programs/same_training.c' m.o '%s' -lprotobuf-c "
+      "-lm -pthread",
       c_compiler(), sanitize, SOURCE_FOLDER, SOURCE_FOLDER, STATIC_LIBRARY);
   expect_prints("./a.out", format("%s\n", isa));
   succeed("%s %s m_main.c m.o -lm", c_compiler(), sanitize);
