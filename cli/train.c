@@ -70,6 +70,8 @@ static int check_usage(const job *j) {
   if (s->patience && s->validation_split == 0 && !j->validation_sources.count)
     return usage_error(&train_command,
                        "--early-stopping needs --validation-split or --validation-data");
+  if (s->options.schedule == INLAY_SCHEDULE_STEP && !s->options.decay_steps)
+    return usage_error(&train_command, "--schedule step needs --decay-steps");
   return EXIT_SUCCESS;
 }
 
@@ -146,16 +148,14 @@ static bool make_trainer(job *j) {
 }
 
 static void describe_part(const part *p, const pixel_scale *scale) {
-  enum { MAX_LISTED_CLASSES = 20 };
-  comma_list classes = {0};
-  for (size_t i = 0; i < p->classes.count && i <= MAX_LISTED_CLASSES; i++)
-    comma_list_add(&classes,
-                   i < MAX_LISTED_CLASSES ? format("%zu %s", i, p->classes.items[i]) : "...");
+  text_list classes = {0};
+  for (size_t i = 0; i < p->classes.count; i++)
+    text_list_add(&classes, format("%zu %s", i, p->classes.items[i]));
   if (p->source.levels.data)
     report("%s: the images in %s, with pixels as %s (change with --scale)", p->purpose,
            p->source.path, (scale ? scale : default_pixel_scale(p->source.levels.type))->name);
   else if (classes.count)
-    report("%s: the classes %s", p->purpose, classes.text);
+    report("%s: the classes %s", p->purpose, abridged(classes));
   else if (!p->is_named)
     report("%s: %s in %s", p->purpose, p->origin, p->source.path);
 }

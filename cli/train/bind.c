@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "arrays/quantized.h"
 #include "arrays/strings.h"
@@ -72,8 +73,9 @@ static bool check_shape(part *p, const dataset *data, const inlay_trainer *train
            FAIL("%s: %s has shape %s, but %s takes one %s for all the examples", p->source.path,
                 p->origin, shape_text(given), p->purpose, shape_text(wanted));
   if (!given.rank || (size_t)given.sizes[0] != data->count)
-    return FAIL("%s: %s has shape %s, but there are %zu labels; each first axis counts examples",
-                p->source.path, p->origin, shape_text(given), data->count);
+    return FAIL("%s: %s has shape %s, but %s has %s; each first axis must count the examples",
+                p->source.path, p->origin, shape_text(given), data->counted->origin,
+                shape_text(data->counted->source.values.shape));
 
   given = shape_of_sample(given);
   wanted = wanted.rank && wanted.sizes[0] == batch_size ? shape_of_sample(wanted)
@@ -108,12 +110,12 @@ static bool list_classes(part *p, int64_t most) {
       release(name);
       continue;
     }
-    if ((int64_t)p->classes.count == most)
-      return FAIL("%s: there are more classes than the %" PRId64 " of %s, such as \"%s\"%s",
-                  p->source.path, most, p->purpose, name,
-                  most == 1 ? "; for two classes and one output use --loss binary" : "");
     text_list_add(&p->classes, name);
     qsort((void *)p->classes.items, p->classes.count, sizeof name, compare_names);
+    if ((int64_t)p->classes.count > most)
+      return FAIL("%s: there are more classes than the %" PRId64 " of %s: %s%s", p->source.path,
+                  most, p->purpose, abridged(p->classes),
+                  most == 1 ? "; for two classes and one output use --loss binary" : "");
   }
   return true;
 }
@@ -166,6 +168,16 @@ static bool prepare_values(part *p, bool quantize, const part *training) {
                       array_quantize(p->tensor, &source->values, where));
 }
 
+/* Columns that were taken in order must come in the same order. */
+static bool check_same_columns(const part *p, const part *training) {
+  const field *a = &p->source, *b = &training->source;
+  if (!a->cells || !b->cells || a->is_nameless || b->is_nameless || p->is_named ||
+      p->role != PART_INPUT || strcasecmp(p->origin, training->origin) == 0)
+    return true;
+  return FAIL("%s has the columns %s for %s, but %s has %s; choose them with --input", a->path,
+              p->origin, p->purpose, b->path, training->origin);
+}
+
 bool dataset_bind(dataset *data, inlay_trainer *trainer, const data_settings *settings,
                   const dataset *training) {
   for (int i = 0; i < data->part_count; i++) {
@@ -174,7 +186,8 @@ bool dataset_bind(dataset *data, inlay_trainer *trainer, const data_settings *se
                 : p->role == PART_LABEL ? inlay_trainer_label(trainer, p->port)
                                         : inlay_trainer_example_weights(trainer);
     p->is_shared = p->role == PART_INPUT && !inlay_trainer_input_is_batched(trainer, p->port);
-    const part *like = training && p->role == PART_LABEL ? &training->parts[i] : NULL;
+    const part *like = training && p->role != PART_WEIGHT ? &training->parts[i] : NULL;
+    if (like && !check_same_columns(p, like)) return false;
     if (!check_shape(p, data, trainer) || !prepare_values(p, settings->quantize, like))
       return false;
     /* A wrong label is better found now than late in an epoch. */

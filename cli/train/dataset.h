@@ -38,12 +38,16 @@ typedef struct dataset {
   part *parts; /* The inputs in order, then the labels, then any weights. */
   int part_count;
   size_t count;
+  const part *counted; /* The one whose first axis gave `count`. */
 } dataset;
 
 /* Reads the sources, and finds what each input and each output with a loss takes. `ports` is a
  * session that need not have a plan. */
 bool dataset_match(dataset *data, text_list sources, const data_settings *settings,
                    const inlay_session *ports, const inlay_train_options *options);
+
+/* "a, b, c", or for many names the first few and the last. */
+const char *abridged(text_list names);
 
 /* Gives `session` the shapes of the inputs that the data resizes. */
 void dataset_choose_shapes(const dataset *data, const inlay_session *ports,

@@ -13,16 +13,16 @@ static size_t count_numbers(const table *cells, size_t row) {
   return count;
 }
 
-/* A title is narrower than the table, and has a word in it. */
+/* A title is narrower than the table, and has a word in it. A row that is most of the table's width
+ * and lies just above numbers is rather a header that lacks a name, which is reported later. */
 static size_t skip_titles(const table *cells) {
-  size_t row = 0, middle = cells->rows[cells->row_count / 2].width,
-         last = cells->rows[cells->row_count - 1].width;
-  for (; cells->rows[row].width < middle || cells->rows[row].width < last; row++) {
-    size_t width = cells->rows[row].width;
-    bool is_like_next = row + 1 < cells->row_count && cells->rows[row + 1].width >= width &&
-                        count_numbers(cells, row + 1) > 1 && count_numbers(cells, row + 1) >= width;
-    if (count_numbers(cells, row) == width || (is_like_next && 2 * width > last)) break;
-  }
+  size_t middle = cells->rows[cells->row_count / 2].width;
+  size_t last = cells->rows[cells->row_count - 1].width, full = middle > last ? middle : last;
+  size_t row = 0;
+  for (size_t width; (width = cells->rows[row].width) < full; row++)
+    if (count_numbers(cells, row) == width ||
+        (2 * width > full && 2 * count_numbers(cells, row + 1) > full))
+      break;
   return row;
 }
 

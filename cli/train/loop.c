@@ -265,7 +265,6 @@ static ending conclude(loop *l) {
   ending end = run_batch(l, batch_at(l, false, 0), false, &share);
   if (!end && past->position.example) end = finish_epoch(l);
   if (end) return end;
-  if (!l->settings->patience) past->best_epoch = 0;
   if (past->best_epoch)
     memcpy(inlay_trainer_parameters(l->trainer), past->best_weights, parameter_bytes(l));
   return keep_checkpoint(l) ? FINISHED : FAILED;
@@ -274,6 +273,7 @@ static ending conclude(loop *l) {
 ending run_loop(loop *l) {
   l->batch_tally = allocate(l->past.tally_size + 2, sizeof *l->batch_tally);
   l->checkpoint_time = clock_seconds();
+  if (!l->settings->patience) l->past.best_epoch = 0; /* A checkpoint may have had one. */
   running = inlay_trainer_execution(l->trainer);
   catch_interruptions();
   ending end = train(l);

@@ -15,7 +15,7 @@ typedef struct matcher {
   int input_count, label_count;
 } matcher;
 
-static const char *abridged(text_list names) {
+const char *abridged(text_list names) {
   comma_list shown = {0};
   for (size_t i = 0; i < names.count; i++)
     if (i < MAX_LISTED_NAMES || i + 1 == names.count)
@@ -33,6 +33,13 @@ static const char *all_names(const matcher *m) {
 
 static const inlay_tensor *port_of(const matcher *m, const part *p) {
   return (p->role == PART_INPUT ? inlay_session_input : inlay_session_output)(m->ports, p->port);
+}
+
+static int64_t example_width(const inlay_tensor *tensor) {
+  int64_t width = 1;
+  for (int axis = 1; axis < inlay_tensor_rank(tensor); axis++)
+    width *= inlay_tensor_shape(tensor)[axis];
+  return width;
 }
 
 static const char *port_name(const matcher *m, const part *p) {
@@ -123,20 +130,27 @@ static bool take_choice(const matcher *m, part_role role, const char *choice) {
               choice, is_input ? "inputs" : "outputs", count ? abridged(names) : "none");
 }
 
+static bool take_choices(const matcher *m, part_role role, text_list choices) {
+  for (size_t i = 0; i < choices.count; i++)
+    if (!take_choice(m, role, choices.items[i])) return false;
+  return true;
+}
+
+/* In a table with the columns x, y and label, "x" is only a part of an input of that name. */
 static void take_named(const matcher *m, part *p, const char *name) {
   field *source = p->origin || !*name ? NULL : find_field(m, name, false);
-  if (source) take_one(p, source);
+  if (!source) return;
+  bool is_a_part = m->input_count == 1 && p->role == PART_INPUT && source->cells &&
+                   source->values.shape.sizes[1] == 1 && example_width(port_of(m, p)) > 1;
+  if (!is_a_part) take_one(p, source);
 }
 
 static void take_by_convention(const matcher *m, part *p) {
   static const char *const label_names[] = {"y", "label", "labels", "target", "targets", "class"};
   bool has_columns = m->fields.items[0].cells;
   if (p->role == PART_INPUT) {
-    /* The columns 0, 1, 2... are the elements of a sole input, and a column "x" is one of them. */
-    if (m->input_count > 1 || !has_columns) take_named(m, p, format("%d", p->port));
-    const field *x = find_field(m, "x", false);
-    if (m->input_count == 1 && x && (!x->cells || x->values.shape.sizes[1] > 1))
-      take_named(m, p, "x");
+    take_named(m, p, format("%d", p->port));
+    if (m->input_count == 1) take_named(m, p, "x");
     return;
   }
   take_named(m, p, format("y%d", p->port));
@@ -146,14 +160,16 @@ static void take_by_convention(const matcher *m, part *p) {
   for (size_t i = 0; i < count; i++) take_named(m, p, label_names[(i + has_columns) % count]);
 }
 
-/* ---- By order -------------------------------------------------------------------------------- */
-
-static int64_t example_width(const inlay_tensor *tensor) {
-  int64_t width = 1;
-  for (int axis = 1; axis < inlay_tensor_rank(tensor); axis++)
-    width *= inlay_tensor_shape(tensor)[axis];
-  return width;
+static void take_by_names(const matcher *m, part *first, const part *end) {
+  for (part *p = first; p < end; p++) {
+    take_named(m, p, inlay_tensor_name(port_of(m, p)));
+    take_named(m, p, inlay_tensor_source_name(port_of(m, p)));
+    p->is_named = p->origin != NULL;
+  }
+  for (part *p = first; p < end; p++) take_by_convention(m, p);
 }
+
+/* ---- By order -------------------------------------------------------------------------------- */
 
 static bool report_missing(const matcher *m, const part *p) {
   bool is_input = p->role == PART_INPUT;
@@ -218,25 +234,19 @@ bool dataset_match(dataset *data, text_list sources, const data_settings *settin
       return false;
   }
   list_parts(&m, options);
-  for (size_t i = 0; i < settings->input_choices.count; i++)
-    if (!take_choice(&m, PART_INPUT, settings->input_choices.items[i])) return false;
-  for (size_t i = 0; i < settings->label_choices.count; i++)
-    if (!take_choice(&m, PART_LABEL, settings->label_choices.items[i])) return false;
+  part *labels = data->parts + m.input_count, *end = labels + m.label_count;
+  /* Inputs come first, so that --label can make one of them a label too. */
+  if (!take_choices(&m, PART_INPUT, settings->input_choices)) return false;
+  take_by_names(&m, data->parts, labels);
   const char *weights = settings->weights_name ? settings->weights_name : "sample_weight";
   if ((settings->weights_name || find_field(&m, weights, false)) &&
       !take_listed(&m, add_part(&m, PART_WEIGHT, 0), weights))
     return false;
-
-  part *end = data->parts + m.input_count + m.label_count;
-  for (part *p = data->parts; p < end; p++) {
-    take_named(&m, p, inlay_tensor_name(port_of(&m, p)));
-    take_named(&m, p, inlay_tensor_source_name(port_of(&m, p)));
-    p->is_named = p->origin != NULL;
-  }
-  for (part *p = data->parts; p < end; p++) take_by_convention(&m, p);
+  if (!take_choices(&m, PART_LABEL, settings->label_choices)) return false;
+  take_by_names(&m, labels, end);
   if (!take_leftovers(&m)) return false;
   for (const part *p = data->parts; p < end; p++)
-    if (p->source.values.shape.rank && (!data->count || p->role == PART_LABEL))
-      data->count = (size_t)p->source.values.shape.sizes[0];
+    if (p->source.values.shape.rank && (!data->counted || p->role == PART_LABEL)) data->counted = p;
+  data->count = data->counted ? (size_t)data->counted->source.values.shape.sizes[0] : 0;
   return data->count || FAIL("%s: there are no examples", m.fields.items[0].path);
 }

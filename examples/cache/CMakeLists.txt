@@ -9,9 +9,3 @@ add_executable(cache cache.c workload.c)
 target_link_libraries(cache PRIVATE inlay_static m)
 target_compile_definitions(cache PRIVATE COMPILED_POLICY)
 inlay_add_model(cache ${CACHE_POLICY} NAME eviction)
-
-# The generator writes its file with the tests' builder.
-if(INLAY_TESTS)
-  add_executable(make_eviction make_eviction.c)
-  target_link_libraries(make_eviction PRIVATE test_support inlay_static)
-endif()

@@ -2,8 +2,8 @@ add_library(test_runner_host STATIC host.c)
 target_link_libraries(test_runner_host PUBLIC test_compile_tools)
 target_compile_definitions(test_runner_host PUBLIC
   CACHE="$<TARGET_FILE:cache>" CACHE_DEV="$<TARGET_FILE:cache_dev>"
-  MAKE_EVICTION="$<TARGET_FILE:make_eviction>")
-add_dependencies(test_runner_host cache cache_dev make_eviction)
+  CACHE_SOURCES="${PROJECT_SOURCE_DIR}/examples/cache")
+add_dependencies(test_runner_host cache cache_dev)
 
 add_folder_tests(test_runner_host)
 

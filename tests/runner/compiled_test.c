@@ -40,8 +40,14 @@ static void expect_gain(const char *report) {
 
 TEST(the_cache_learns_from_its_log) {
   expect_gain(succeed(CACHE));
-  succeed(CACHE_DEV " --seed 2 --log lessons --teach && " MAKE_EVICTION " lessons model.tflite");
-  expect_gain(succeed(CACHE_DEV " --model . --log decisions"));
+  succeed("INLAY=$0 CACHE_DEV=" CACHE_DEV " " CACHE_SOURCES "/learn.sh .");
+  succeed("%s %s -DCOMPILED_POLICY -I. -I" SOURCE_FOLDER "/include " CACHE_SOURCES
+          "/*.c eviction.c " STATIC_LIBRARY " -march=native -lm -o cache",
+          c_compiler(), *BUILD_SANITIZE ? "-fsanitize=" BUILD_SANITIZE : "");
+  const char *compiled = succeed("./cache");
+  expect_gain(compiled);
+  expect_prints("mv eviction.tflite model.tflite && " CACHE_DEV " --model . --log decisions",
+                compiled);
   expect_contains(succeed("inlay log decisions"), "\nwait ");
   expect_failure(CACHE_DEV " --model absent", 1, "absent");
 }
