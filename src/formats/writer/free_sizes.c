@@ -13,6 +13,7 @@ typedef struct merger {
   int symbols, count;
   draft *d; /* The first sample's. */
   int graph;
+  draft_op **old_ops;                /* That graph's, which are added to it again among new ones. */
   draft_tensor *sizes[MOST_SYMBOLS]; /* Of each symbol in that graph, once it has been needed. */
 } merger;
 
@@ -148,7 +149,7 @@ static draft_tensor *size_of(merger *m, int symbol) {
 /* An int32 vector. In a shape for RESHAPE, one size may be left for the op to work out. */
 static draft_tensor *compute_list(merger *m, const numbers *list, int count, bool may_leave_one) {
   draft *d = m->d;
-  int64_t offsets[MOST_LISTED], slopes[MOST_SYMBOLS][MOST_LISTED];
+  int64_t offsets[MOST_LISTED], slopes[MOST_SYMBOLS][MOST_LISTED] = {{0}};
   int varying = 0;
   for (int i = 0; i < count; i++) varying += varies(m, &list[i]);
   for (int i = 0; i < count; i++) {
@@ -291,18 +292,22 @@ static bool is_same_op(const draft_op *a, const draft_op *b) {
          memcmp(a->floats->data, b->floats->data, inlay_form_bytes(&a->floats->form)) == 0;
 }
 
-static void merge_op(merger *m, draft_op *op, int index) {
-  const draft_op *ops[MOST_SAMPLES] = {op};
+static draft_op *op_of(const merger *m, int sample, int index) {
+  return sample ? graph_of(m, sample)->ops.items[index] : m->old_ops[index];
+}
+
+static void merge_op(merger *m, int index) {
+  draft_op *op = m->old_ops[index];
   m->d->label = op->output_count ? op->outputs[0]->name : "";
   for (int i = 1; i < m->count; i++)
-    if (!expect_alike(m, is_same_op(op, ops[i] = graph_of(m, i)->ops.items[index]))) return;
+    if (!expect_alike(m, is_same_op(op, op_of(m, i, index)))) return;
   tensors t = {0};
   for (int j = 0; j < op->output_count; j++) {
-    for (int i = 0; i < m->count; i++) t.in[i] = ops[i]->outputs[j];
+    for (int i = 0; i < m->count; i++) t.in[i] = op_of(m, i, index)->outputs[j];
     mark_free_axes(m, &t);
   }
   for (int j = 0; j < op->input_count && inlay_ok(m->d->b); j++) {
-    for (int i = 0; i < m->count; i++) t.in[i] = ops[i]->inputs[j];
+    for (int i = 0; i < m->count; i++) t.in[i] = op_of(m, i, index)->inputs[j];
     op->inputs[j] = merge_input(m, &t, j == 1 && strcmp(op->name, "RESHAPE") == 0);
   }
   (void)INLAY_APPEND(m->d->b, m->d->graph->ops, op);
@@ -322,14 +327,14 @@ static void merge_graph(merger *m) {
     for (int i = 0; i < m->count; i++) t.in[i] = graph_of(m, i)->inputs.items[j];
     mark_free_axes(m, &t);
   }
-  draft_op **ops = graph->ops.items;
+  m->old_ops = graph->ops.items;
   int count = graph->ops.count;
   memset(&graph->ops, 0, sizeof graph->ops);
-  for (int i = 0; i < count && inlay_ok(m->d->b); i++) merge_op(m, ops[i], i);
+  for (int i = 0; i < count && inlay_ok(m->d->b); i++) merge_op(m, i);
   for (int j = 0; j < graph->outputs.count && inlay_ok(m->d->b); j++) {
     tensors t = {0};
     for (int i = 0; i < m->count; i++) t.in[i] = graph_of(m, i)->outputs.items[j];
-    m->d->label = t.in[0]->name;
+    m->d->label = graph->outputs.items[j]->name;
     graph->outputs.items[j] = merge_input(m, &t, false);
   }
 }
