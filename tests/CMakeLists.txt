@@ -58,4 +58,6 @@ if(NOT INLAY_MINIMAL)
   add_test(NAME examples COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_examples.sh $<TARGET_FILE:embed>
                                  $<TARGET_FILE:make_inlining> ${PROJECT_SOURCE_DIR}/examples)
   add_subdirectories(${CMAKE_CURRENT_SOURCE_DIR} support)
+else()
+  add_subdirectory(gradients)
 endif()

@@ -33,7 +33,9 @@ static const char introduction[] =
     "operand that gives a size or an axis must follow from constants and input shapes, and the "
     "model's inputs and outputs cannot be strings. The ops marked \"no\" size their results by "
     "their data. |\n"
-    "| Gradient | Whether it has a derivative for training. |\n"
+    "| Gradient | Whether a [gradient](gradients.md) passes through its plain form. *zero*: its "
+    "results change only in jumps, or do not follow from floats. *no*: training refuses to pass "
+    "through it. |\n"
     "\n"
     "## Ops that run\n"
     "\n"
@@ -47,6 +49,61 @@ static bool is_among(const char *name, const char *const *names) {
 
 static bool compiles(const char *name) {
   return !is_among(name, (const char *[]){"SKIP_GRAM", "UNIQUE", "WHERE", NULL});
+}
+
+static const char *gradient(const char *name) {
+  static const char *const refused[] = {"BITCAST",
+                                        "COMPLEX_ABS",
+                                        "DEQUANTIZE",
+                                        "IMAG",
+                                        "NON_MAX_SUPPRESSION_V5",
+                                        "QUANTIZE",
+                                        "REAL",
+                                        "RFFT2D",
+                                        "TFLite_Detection_PostProcess",
+                                        NULL};
+  static const char *const flat[] = {"ARG_MAX",
+                                     "ARG_MIN",
+                                     "BITWISE_XOR",
+                                     "BROADCAST_ARGS",
+                                     "BUCKETIZE",
+                                     "CALL_ONCE",
+                                     "CEIL",
+                                     "DENSIFY",
+                                     "EQUAL",
+                                     "FLOOR",
+                                     "FLOOR_DIV",
+                                     "GREATER",
+                                     "GREATER_EQUAL",
+                                     "HASHTABLE",
+                                     "HASHTABLE_FIND",
+                                     "HASHTABLE_IMPORT",
+                                     "HASHTABLE_SIZE",
+                                     "LESS",
+                                     "LESS_EQUAL",
+                                     "LOGICAL_AND",
+                                     "LOGICAL_NOT",
+                                     "LOGICAL_OR",
+                                     "LSH_PROJECTION",
+                                     "MULTINOMIAL",
+                                     "NON_MAX_SUPPRESSION_V4",
+                                     "NOT_EQUAL",
+                                     "RANDOM_STANDARD_NORMAL",
+                                     "RANDOM_UNIFORM",
+                                     "RANGE",
+                                     "RANK",
+                                     "REDUCE_ALL",
+                                     "REDUCE_ANY",
+                                     "RIGHT_SHIFT",
+                                     "ROUND",
+                                     "SHAPE",
+                                     "SIGN",
+                                     "VAR_HANDLE",
+                                     "ZEROS_LIKE",
+                                     NULL};
+  if (is_among(name, flat)) return "zero";
+  /* Training needs every shape, as compiling does. */
+  return is_among(name, refused) || !compiles(name) ? "no" : "yes";
 }
 
 static bool names_no_op(const char *name) {
@@ -88,7 +145,7 @@ static void print_row(const entry *op) {
   printf("| `%s`%s |", op->name, op->remark);
   for (unsigned i = 0; i < INLAY_COUNT(forms); i++)
     if (op->forms >> i & 1) printf(" %s%s", forms[i], op->forms >> (i + 1) ? "," : "");
-  printf(" | %s | no |\n", compiles(op->name) ? "yes" : "no");
+  printf(" | %s | %s |\n", compiles(op->name) ? "yes" : "no", gradient(op->name));
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 /* Ops that normalize, and that round as quantization-aware training does. */
 #include "formats/tensorflow/family.h"
+#include "graph/gradient.h"
 #include "ops/normalize.h"
 #include "ops/reduce.h"
 
@@ -100,9 +101,10 @@ static inlay_value *fake_quantize(const tf_op *op) {
       inlay_clamp(b, inlay_binary(b, FN_SUB, first, inlay_binary(b, FN_DIV, low, scale)), steps));
   low = inlay_binary(b, FN_MUL, inlay_binary(b, FN_SUB, first, zero), scale);
   high = inlay_binary(b, FN_MUL, inlay_binary(b, FN_SUB, last, zero), scale);
-  inlay_value *y = inlay_binary(b, FN_MAX, low, inlay_binary(b, FN_MIN, high, op->in[0]));
-  y = round_half_up(b, inlay_binary(b, FN_DIV, inlay_binary(b, FN_SUB, y, low), scale));
-  y = inlay_binary(b, FN_ADD, inlay_binary(b, FN_MUL, y, scale), low);
+  inlay_value *x = inlay_binary(b, FN_MAX, low, inlay_binary(b, FN_MIN, high, op->in[0]));
+  inlay_value *y =
+      round_half_up(b, inlay_binary(b, FN_DIV, inlay_binary(b, FN_SUB, x, low), scale));
+  y = inlay_straight_through(b, inlay_binary(b, FN_ADD, inlay_binary(b, FN_MUL, y, scale), low), x);
   return inlay_select(b, inlay_cast(b, width, INLAY_BOOL), y, inlay_float(b, 0));
 }
 

@@ -2,6 +2,7 @@
 #include "ops/quantized.h"
 
 #include "formats/tflite/rows.h"
+#include "graph/gradient.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/reduce.h"
@@ -79,10 +80,12 @@ static inlay_value *fake_quantize(const tflite_op *op) {
   float steps = (float)((1 << bits) - 1 - fb_bool(op->options, FAKE_NARROW));
   float scale = (high - low) / steps, zero = fminf(fmaxf(roundf(-low / scale), 0), steps);
   inlay_range range = {-zero * scale, (steps - zero) * scale};
-  inlay_value *x = inlay_clamp(b, op->in[0], range), *start = inlay_float(b, range.low);
-  x = inlay_binary(b, FN_DIV, inlay_binary(b, FN_SUB, x, start), inlay_float(b, scale));
+  inlay_value *clamped = inlay_clamp(b, op->in[0], range), *start = inlay_float(b, range.low);
+  inlay_value *x =
+      inlay_binary(b, FN_DIV, inlay_binary(b, FN_SUB, clamped, start), inlay_float(b, scale));
   x = inlay_quantize(b, x, inlay_make_encoding(INLAY_INT16, 1, INT16_MIN));
-  return inlay_binary(b, FN_ADD, inlay_dequantize(b, x, scale, INT16_MIN), start);
+  x = inlay_binary(b, FN_ADD, inlay_dequantize(b, x, scale, INT16_MIN), start);
+  return inlay_straight_through(b, x, clamped);
 }
 
 static inlay_value *rectify(const tflite_op *op) {
