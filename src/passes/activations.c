@@ -110,5 +110,15 @@ static inlay_value *cancel_factors(inlay_builder *b, const inlay_node *node) {
   return is_gated && m.value != node->outputs[0] && is_near(m.factor, 1) ? m.value : NULL;
 }
 
-const inlay_rule inlay_activation_rules[] = {
-    {&inlay_op_map, recognise}, {&inlay_op_map, cancel_factors}, {0}};
+/* TensorFlow's swish multiplies by its beta, which is 1. */
+static inlay_value *drop_factor_of_one(inlay_builder *b, const inlay_node *node) {
+  (void)b;
+  float number;
+  inlay_value *x = inlay_beside_number(node, FN_MUL, &number);
+  return x && number == 1 ? x : NULL;
+}
+
+const inlay_rule inlay_activation_rules[] = {{&inlay_op_map, drop_factor_of_one},
+                                             {&inlay_op_map, recognise},
+                                             {&inlay_op_map, cancel_factors},
+                                             {0}};
