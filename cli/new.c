@@ -160,8 +160,10 @@ static void take_defaults(new_settings *s) {
 
 static const char *input_names(const input_list *inputs) {
   comma_list names = {0};
-  for (size_t i = 0; i < inputs->count; i++) comma_list_add(&names, inputs->items[i].name);
-  return names.text ? names.text : "input";
+  for (size_t i = 0; i < inputs->count; i++)
+    comma_list_add(
+        &names, format("%s (%s)", inputs->items[i].name, inlay_type_name(inputs->items[i].type)));
+  return names.text;
 }
 
 static bool settle_inputs(new_settings *s) {

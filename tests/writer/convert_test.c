@@ -1,4 +1,5 @@
 /* A converted model gives the references' answers, with the builtins that one would expect. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "savedmodel/models.h"
@@ -67,6 +68,24 @@ TEST(random_views) {
       for (int i = 0; i < 4; i++) add_output(x = move_somehow(x), NULL);
     }
     check_converted(g);
+  }
+}
+
+/* Its sums over neighbouring channels are read through windows that overlap. */
+TEST(views_that_overlap) {
+  for (int radius = 1; radius < 20; radius += 9) {
+    tensor *x = floats(new_graph(), SHAPE(1, 2, 3, 24));
+    tensor *y = add_output(add_tensor(x->graph, x->type, x->shape), NULL);
+    operation *op = add_op(OP_LOCAL_RESPONSE_NORMALIZATION, TENSORS(x), TENSORS(y));
+    option_int(op, 0, radius);
+    for (int slot = 1; slot <= 3; slot++) option_float(op, slot, 1);
+    FOR_EACH_ELEMENT (i, x) {
+      double sum = 1;
+      for (int j = i - i % 24; j < i - i % 24 + 24; j++)
+        if (abs(j - i) <= radius) sum += x->values[j] * x->values[j];
+      y->values[i] = x->values[i] / sum;
+    }
+    check_converted(x->graph);
   }
 }
 
@@ -197,8 +216,8 @@ TEST(a_saved_model_by_the_command) {
 TEST_MAIN(CASE(layers_take_in_their_bias_and_activation),
           CASE(a_result_with_two_readers_keeps_its_activation_apart),
           CASE(views_become_the_builtins_that_made_them), CASE(random_views),
-          CASE(broadcasts_over_more_axes_than_a_builtin_takes), CASE(types_that_a_builtin_lacks),
-          CASE(look_ups), CASE(a_seeded_draw_repeats), CASE(branches_loops_and_variables),
-          CASE(ports_keep_their_names_and_come_first), CASE(outputs_that_no_op_writes),
-          CASE(what_has_no_builtin_is_named), CASE(each_allocation_may_fail),
-          CASE(a_saved_model_by_the_command))
+          CASE(views_that_overlap), CASE(broadcasts_over_more_axes_than_a_builtin_takes),
+          CASE(types_that_a_builtin_lacks), CASE(look_ups), CASE(a_seeded_draw_repeats),
+          CASE(branches_loops_and_variables), CASE(ports_keep_their_names_and_come_first),
+          CASE(outputs_that_no_op_writes), CASE(what_has_no_builtin_is_named),
+          CASE(each_allocation_may_fail), CASE(a_saved_model_by_the_command))

@@ -54,7 +54,7 @@ TEST(a_log_becomes_a_policy) {
   expect_prints(
       "inlay new auto,2 --data log.csv --except note --decision evict --result logits "
       "--signature action --spec spec.json --output m",
-      "Inputs: size, ratio\n");
+      "Inputs: size (int64), ratio (float32)\n");
   const inlay_model *model = open_written("m");
   const double means[] = {3, 0, 0.5}, scales[] = {sqrt(3.0 / 8), 0.5, 1}, x[] = {7, 1, -1};
   expect_numbers(model, "frozen/mean", means, 3);
@@ -83,7 +83,7 @@ TEST(a_log_becomes_a_policy) {
 
 TEST(a_log_scale_comes_before_standardising) {
   write_text("x.csv", "-3,9\n0,9\n");
-  expect_prints("inlay new 1,1 --data x.csv --log-scale --output m", "Inputs: input\n");
+  expect_prints("inlay new 1,1 --data x.csv --log-scale --output m", "Inputs: input (float32)\n");
   const inlay_model *model = open_written("m");
   expect_numbers(model, "frozen/mean", (double[]){-log(2)}, 1);
   inlay_session *session = start_session(model, NULL);

@@ -2,7 +2,7 @@
 #include "formats/writer/emit.h"
 #include "plan/planner.h"
 
-enum { MOST_SLICED_AXES = 5, MOST_TRANSPOSED_AXES = 6 };
+enum { MOST_SLICED_AXES = 5, MOST_TRANSPOSED_AXES = 6, MOST_TAPS = 16 };
 
 typedef struct recipe {
   inlay_view view; /* With no negative stride. */
@@ -124,7 +124,7 @@ static int64_t reach_of(const inlay_view *view, int first) {
   return reach;
 }
 
-/* For windows that overlap. A first axis and a last that are taken whole need no indices. */
+/* For any view. A first axis and a last that are taken whole need no indices. */
 static draft_tensor *gather_view(draft *d, draft_tensor *x, inlay_view view) {
   int64_t count = inlay_shape_count(&x->form.shape), outer = 1, inner = 1;
   int first = 0, end = view.shape.rank;
@@ -170,16 +170,40 @@ static draft_tensor *enlarge(draft *d, draft_tensor *x, const inlay_view *view) 
       draft_form(INLAY_FLOAT32, shape));
 }
 
-static draft_tensor *take_view(draft *d, draft_tensor *x, inlay_view view) {
-  draft_tensor *enlarged = enlarge(d, x, &view);
-  if (enlarged) return enlarged;
-  recipe r = start_recipe(view);
-  r.source = x->form.shape;
-  if (fit(&r, 1)) return follow(d, x, &r);
+/* Tries the input's own shape first. */
+static bool find_recipe(const inlay_shape *input, inlay_view view, recipe *r) {
+  *r = start_recipe(view);
+  r->source = *input;
+  if (fit(r, 1)) return true;
   inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
-  r = start_recipe(view);
-  if (shape_source(&r, inlay_shape_count(&x->form.shape)) && fit(&r, INT32_MAX))
-    return follow(d, x, &r);
+  *r = start_recipe(view);
+  return shape_source(r, inlay_shape_count(input)) && fit(r, INT32_MAX);
+}
+
+/* For windows that overlap, but have few taps: a view for each, joined along their axis. NULL if
+ * that does not help. */
+static draft_tensor *join_taps(draft *d, draft_tensor *x, const inlay_view *view, int axis) {
+  draft_tensor *taps[MOST_TAPS];
+  int64_t count = view->shape.dim[axis];
+  if (count < 2 || count > MOST_TAPS) return NULL;
+  inlay_view one = *view;
+  one.shape.dim[axis] = 1;
+  for (int i = 0; i < count; i++, one.start += view->stride[axis]) {
+    recipe r;
+    if (!find_recipe(&x->form.shape, one, &r)) return NULL;
+    taps[i] = inlay_draft_reshape(d, follow(d, x, &r), one.shape);
+  }
+  return inlay_draft_op(d, (draft_op){"CONCATENATION", taps, (int)count, .options = {FB_INT(axis)}},
+                        draft_form(x->form.type, view->shape));
+}
+
+static draft_tensor *take_view(draft *d, draft_tensor *x, inlay_view view) {
+  recipe r;
+  draft_tensor *y = enlarge(d, x, &view);
+  if (!y && find_recipe(&x->form.shape, view, &r)) y = follow(d, x, &r);
+  for (int axis = view.shape.rank - 1; !y && axis >= 0; axis--) y = join_taps(d, x, &view, axis);
+  if (y) return y;
+  inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
   return gather_view(d, x, view);
 }
 
