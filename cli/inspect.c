@@ -58,7 +58,8 @@ static int inspect_main(char **arguments) {
     return usage_error(&inspect_command, "--dot does not go with --json, --plan or --tensors");
 
   inlay_error error;
-  inlay_model *model = open_model(path, NULL, &options, &error);
+  const inlay_model_options opening = opening_for(&options);
+  inlay_model *model = inlay_model_open_with(path, &opening, &error);
   bool ok = model ? inspect_model(path, model, &options, &settings) : FAIL("%s", error.message);
   inlay_model_free(model);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

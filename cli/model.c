@@ -50,14 +50,25 @@ const option running_options[] = {
     {0},
 };
 
-inlay_model *open_model(const char *path, const inlay_allocator *allocator,
-                        const inlay_session_options *options, inlay_error *error) {
+inlay_model *open_signature(const char *path, inlay_model_options opening, const char *signature,
+                            inlay_error *error) {
+  opening.signature = signature ? signature : "";
+  return inlay_model_open_with(path, &opening, error);
+}
+
+inlay_model_options opening_for(const inlay_session_options *options) {
   inlay_model_options opening = INLAY_MODEL_OPTIONS_INIT;
-  opening.allocator = allocator;
   opening.tags = options->tags;
   opening.feeds = options->feeds;
   opening.fetches = options->fetches;
-  return inlay_model_open_with(path, &opening, error);
+  return opening;
+}
+
+inlay_model *open_model(const char *path, const inlay_allocator *allocator,
+                        const inlay_session_options *options, inlay_error *error) {
+  inlay_model_options opening = opening_for(options);
+  opening.allocator = allocator;
+  return open_signature(path, opening, options->signature, error);
 }
 
 bool load_model(loaded_model *loaded, const char *path, const inlay_allocator *allocator,

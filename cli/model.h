@@ -24,6 +24,12 @@ typedef struct loaded_model {
   inlay_session *session;
 } loaded_model;
 
+inlay_model_options opening_for(const inlay_session_options *options);
+
+/* Leaves out a SavedModel's other signatures. NULL `signature` is the default one. */
+inlay_model *open_signature(const char *path, inlay_model_options opening, const char *signature,
+                            inlay_error *error);
+
 /* Opens the part of a model that such a session runs. `allocator` may be NULL. */
 inlay_model *open_model(const char *path, const inlay_allocator *allocator,
                         const inlay_session_options *options, inlay_error *error);

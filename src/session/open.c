@@ -74,9 +74,10 @@ static inlay_status read_graph(inlay_model *model, const inlay_graph_file *file,
                                const inlay_model_options *options, inlay_error *error) {
   inlay_graph_model *graph = INLAY_NEW(&model->pool, inlay_graph_model, 1);
   const inlay_selection selection = {keep(model, options->tags), keep(model, options->feeds),
-                                     keep(model, options->fetches)};
+                                     keep(model, options->fetches),
+                                     options->signature ? keep(model, options->signature) : NULL};
   if (!graph || !selection.tags || !selection.feeds || !selection.fetches ||
-      pthread_mutex_init(&graph->lock, NULL) != 0)
+      (options->signature && !selection.signature) || pthread_mutex_init(&graph->lock, NULL) != 0)
     return inlay_fail_memory(error);
   model->graph = graph;
   graph->file = *file;
@@ -97,11 +98,11 @@ static bool has_selection(const inlay_model *model, const inlay_model_options *w
 static inlay_status select_graph(const inlay_model **model, inlay_model_options wanted,
                                  inlay_error *error) {
   inlay_graph_model *graph = (*model)->graph;
-  const char *fetches = or_else(wanted.fetches, NULL);
   wanted.allocator = &(*model)->pool.allocator;
   wanted.tags = or_else(wanted.tags, graph->selection.tags);
   wanted.feeds = or_else(wanted.feeds, graph->selection.feeds);
-  wanted.fetches = fetches ? fetches : graph->selection.fetches;
+  wanted.fetches = or_else(wanted.fetches, graph->selection.fetches);
+  wanted.signature = graph->selection.signature;
   if (has_selection(*model, &wanted)) return INLAY_OK;
   inlay_error failure = {0};
   pthread_mutex_lock(&graph->lock);

@@ -49,6 +49,12 @@ TEST(a_variable_that_is_written_is_state_that_signatures_share) {
   inlay_session_reset(adder);
   run(getter);
   assert_memory_equal(output_data(getter, 0), FLOATS(10, 20), 8);
+
+  inlay_model_options opening = INLAY_MODEL_OPTIONS_INIT;
+  opening.signature = "get";
+  model = own_model(inlay_model_open_with(path_in_folder("m"), &opening, NULL));
+  assert_int_equal(inlay_model_signature_count(model), 1);
+  assert_int_equal(inlay_session_state_count(start_session(model, NULL)), 0);
 }
 
 TEST(a_reference_variable_is_read_when_its_reader_runs) {

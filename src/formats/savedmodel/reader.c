@@ -138,10 +138,18 @@ static inlay_status leave_to_session(sm_reader *r) {
   return inlay_sm_keep(r, r->error->message, &r->saved->no_default);
 }
 
+/* An empty name is that of the default. -1 if there is none. */
+static int find_entry(const sm_entries *entries, const char *name) {
+  if (!*name && entries->count == 1) return 0;
+  int index = entries->count - 1;
+  while (index >= 0 && strcmp(entries->items[index].name, *name ? name : "serving_default") != 0)
+    index--;
+  return index;
+}
+
 static inlay_status choose_default(sm_reader *r, const sm_entries *entries, int *first) {
-  for (*first = entries->count - 1; *first >= 0; --*first)
-    if (entries->count == 1 || strcmp(entries->items[*first].name, "serving_default") == 0)
-      return INLAY_OK;
+  *first = find_entry(entries, "");
+  if (*first >= 0) return INLAY_OK;
   *first = 0;
   inlay_fail(r->error, INLAY_BAD_ARGUMENT, "%s",
              entries->count ? "there is no signature 'serving_default'; choose one of"
@@ -177,7 +185,8 @@ static inlay_status read_model(sm_reader *r, const inlay_selection *selection) {
     entry.is_selected = *selection->fetches;
     if (entry.outputs.count) SM_PUSH(r, entries, entry);
   }
-  int first;
+  int first = selection->signature ? find_entry(&entries, selection->signature) : -1;
+  if (first >= 0) entries = (sm_entries){&entries.items[first], 1, 1};
   INLAY_TRY(choose_default(r, &entries, &first));
   return inlay_sm_make_program(r, &entries, first, &set_up);
 }

@@ -12,9 +12,9 @@ typedef struct inlay_graph_file {
   bool is_text;
 } inlay_graph_file;
 
-/* As in inlay_model_options, but none is NULL. */
+/* As in inlay_model_options, but only `signature` may be NULL. */
 typedef struct inlay_selection {
-  const char *tags, *feeds, *fetches;
+  const char *tags, *feeds, *fetches, *signature;
 } inlay_selection;
 
 typedef struct inlay_saved_model {
