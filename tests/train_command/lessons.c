@@ -20,7 +20,7 @@ array array_of(inlay_type type, ints shape, const double *values) {
 void save_npy(const char *name, array values) {
   npy_parts parts = npy_encode(values);
   FILE *file = fopen(path_in_folder(name), "wb");
-  assert_non_null(file);
+  EXPECT(file, "cannot create %s", name);
   fwrite(parts.header, 1, parts.header_bytes, file);
   fwrite(parts.data, 1, parts.data_bytes, file);
   assert_int_equal(fclose(file), 0);

@@ -20,6 +20,22 @@ TEST(flags_win_over_the_file) {
       history_of(BY_HAND "--loss mse --trainable-tensors 1,2 --data d.npz --config c.json"), NULL);
 }
 
+/* plus.circle is x + [1, 2] + [1, 2]. It asks for 7 epochs of SGD at 0.5 on the summed squared
+ * error of 3 examples, and freezes the first addition. */
+TEST(a_circle_file_gives_the_defaults) {
+  succeed("cp " FIXTURES "/plus.circle m.tflite");
+  write_text("d.csv", "0,0,0,0\n0,0,0,0\n0,0,0,0\n0,0,0,0\n");
+  json_t *history = history_of("--data d.csv");
+  assert_int_equal(count_of(history, "loss"), 7 * 2);
+  expect_near(loss_at(history, 0), 3 * 10);
+  expect_near(loss_at(history, 1), 10 * (1 - 0.5 * 3) * (1 - 0.5 * 3));
+  write_text("c.json", "{\"steps\": 20, \"batch_size\": 1}");
+  history = history_of("--data d.csv --config c.json --frozen-as-in-file=false");
+  assert_int_equal(count_of(history, "loss"), 20);
+  expect_near(loss_at(history, 0), 10);
+  expect_near(loss_at(history, 1), 0);
+}
+
 TEST(the_first_limit_ends_the_run) {
   save_line();
   assert_int_equal(count_of(history_of("--data d.npz --batch-size 2"), "loss"), 3);
@@ -81,6 +97,6 @@ TEST(compile_takes_the_same_settings) {
   expect_failure(COMPILE "--train --epochs 7", 2, "unknown option --epochs");
 }
 
-TEST_MAIN(CASE(flags_win_over_the_file), CASE(the_first_limit_ends_the_run),
-          CASE(a_cosine_spans_the_run), CASE(faulty_settings_are_named),
-          CASE(compile_takes_the_same_settings))
+TEST_MAIN(CASE(flags_win_over_the_file), CASE(a_circle_file_gives_the_defaults),
+          CASE(the_first_limit_ends_the_run), CASE(a_cosine_spans_the_run),
+          CASE(faulty_settings_are_named), CASE(compile_takes_the_same_settings))
