@@ -12,7 +12,7 @@ enum {
   FEWEST_PIXELS = 96,     /* Repays a pass over the filter. */
   CHUNK_PIXELS = 512,     /* Repays a sum over a copy of it. */
   CHUNKS_BYTES = 2 << 20,
-  ITEM_PRODUCTS = 8 << 20,
+  ITEM_PRODUCTS = 4 << 20,
   STRIP = 48 /* Whole vectors, and whole tiles. */
 };
 

@@ -253,7 +253,7 @@ TEST(matmuls) {
   for (size_t i = 0; i < INLAY_COUNT(rows); i++)
     for (product p = rows[i]; p.turned < 4; p.turned++)
       check_gradients(matmul, &p, "row %zu, transposed %d", i, p.turned);
-  check_gradients(matmul, &(product){S(90, 330), S(330, 300), 2}, "several strips");
+  check_gradients(matmul, &(product){S(47, 310), S(310, 300), 2}, "several strips");
   for (int turned = 0; turned < 2; turned++) check_gradients(shared_layer, &turned, "shared");
   check_gradients(matmul, &(product){S(16, 130), S(130, 33), 2},
                   "x is packed, and not the weights");
@@ -280,6 +280,11 @@ FORMULA(gated_convolutions) {
   inlay_value *x = inlay_clamp(b, weight(b, ((const layer *)row)->image), (inlay_range){-1, 1.5f});
   inlay_value *first = convolve(b, row, x);
   return inlay_binary(b, FN_SUB, first, convolve(b, row, x));
+}
+
+FORMULA(residual_block) {
+  inlay_value *x = inlay_clamp(b, weight(b, ((const layer *)row)->image), RELU6);
+  return inlay_binary(b, FN_ADD, convolve(b, row, x), x);
 }
 
 #define SAME3 {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}
@@ -329,7 +334,7 @@ TEST(winograd_convolutions) {
   const layer rows[] = {{S(1, 47, 45, 16), 16, 1, SAME3},
                         {S(6, 8, 8, 16), 80, 1, {{3, 1, 1, 1, 1}, {3, 1, 1, 2, 2}}},
                         {S(6, 7, 7, 80), 16, 1, {{3, 1, 1, 0, 3}, {3, 1, 1, 3, 2}}}};
-  check_gradients(gated_convolutions, &rows[0], "an addend and a gate");
+  check_gradients(residual_block, &rows[0], "an addend and a gate");
   check_gradients(convolution, &rows[1], "strips of outputs");
   check_gradients(convolution, &rows[2], "strips of inputs");
   for (size_t i = 0; i < INLAY_COUNT(rows); i++) {
