@@ -5,6 +5,7 @@
 
 /* Blocks of rows are a multiple of this, which every tile height divides or nearly does. */
 enum { BLOCK_ROWS = 24 };
+enum { FEWEST_THREAD_ROWS = 12 };
 
 static inlay_shape batch_of(const inlay_value *matrix) {
   inlay_shape shape = matrix->form.shape;
@@ -48,6 +49,13 @@ static void lower_dot(inlay_planner *planner, const inlay_node *node, int64_t ro
                                 .multiply_adds = (uint64_t)rows * p.depth * p.columns});
 }
 
+/* Even blocks, as many for each thread, keep a row with one thread from layer to layer. */
+static int64_t block_for_threads(int64_t rows, int64_t block, int64_t matrices, int threads) {
+  int64_t parts = inlay_min(threads / matrices, rows / FEWEST_THREAD_ROWS);
+  return parts > 1 ? inlay_divide_up(rows, inlay_round_up(inlay_divide_up(rows, block), parts))
+                   : block;
+}
+
 void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_params p,
                         int64_t depth, bool x_transposed, bool weights_transposed) {
   const inlay_value *weights = node->inputs[PRODUCT_WEIGHTS];
@@ -76,6 +84,8 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
       inlay_count(weights) / (depth * columns));
   p.block_rows =
       inlay_product_block(&p.product, p.rows, depth * (int64_t)sizeof(float), BLOCK_ROWS);
+  p.block_rows =
+      block_for_threads(p.rows, p.block_rows, results / (p.rows * columns), target.threads);
   p.blocks = inlay_divide_up(p.rows, p.block_rows);
   int64_t items = results / (p.rows * columns) * p.blocks * p.product.panels.panels;
   inlay_plan_product(planner, node, packed,

@@ -4,14 +4,21 @@
  * placed. No one order is best for every graph, so a few are tried. A buffer with very many
  * neighbours gets room of its own, which keeps the work in proportion to the graph. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan/buffers.h"
 
 enum { NEIGHBOUR_BUDGET = 1 << 21, FEWEST_NEIGHBOURS = 32, SMALLEST_ALIGNED = 256 };
+enum {
+  SMALLEST_SLOT = 8 << 10,
+  LARGEST_SLOT = 8 << 20,
+  SLOTS_SEARCHED = 256,
+  MOST_SLOT_GROWTH = 3
+};
 
 typedef struct tenant {
   inlay_buffer *buffer;
-  bool alone, placed;
+  bool alone, placed, holds_slot;
   size_t offset;
   int64_t key;
   struct tenant **neighbours;
@@ -126,6 +133,38 @@ size_t inlay_most_alive(const inlay_planner *planner) {
   return most;
 }
 
+static int by_size_then_time(const void *a, const void *b) {
+  const inlay_buffer *x = (*(tenant *const *)a)->buffer, *y = (*(tenant *const *)b)->buffer;
+  if (x->bytes != y->bytes) return x->bytes > y->bytes ? -1 : 1;
+  return x->first != y->first ? x->first - y->first : x->id - y->id;
+}
+
+/* Threads split a tensor into even parts, and a core is slow to write what another has cached. So
+ * buffers that fit a cache share only whole slots with others of their size, and a byte stays with
+ * one thread. Returns the bytes of the slots, and leaves the other buffers in `tenants`; or returns
+ * 0 if that would take too much. */
+static size_t fill_slots(tenant **tenants, int *count, size_t live_bytes) {
+  qsort((void *)tenants, *count, sizeof(tenant *), by_size_then_time);
+  int first = 0, end;
+  while (first < *count && tenants[first]->buffer->bytes > LARGEST_SLOT) first++;
+  size_t bytes = 0;
+  for (end = first; end < *count && tenants[end]->buffer->bytes >= SMALLEST_SLOT; end++) {
+    tenant *t = tenants[end], *earlier = NULL;
+    for (int i = end - 1; !earlier && i >= inlay_max(first, end - SLOTS_SEARCHED); i--)
+      if (tenants[i]->holds_slot && tenants[i]->buffer->bytes == t->buffer->bytes &&
+          tenants[i]->buffer->last < t->buffer->first)
+        earlier = tenants[i];
+    if (earlier) earlier->holds_slot = false;
+    t->holds_slot = true;
+    t->buffer->offset = earlier ? earlier->buffer->offset : bytes;
+    if (!earlier) bytes += inlay_round_up((int64_t)t->buffer->bytes, INLAY_ALIGNMENT);
+  }
+  if (bytes > MOST_SLOT_GROWTH * live_bytes) return 0;
+  memmove((void *)(tenants + first), (void *)(tenants + end), (*count - end) * sizeof(tenant *));
+  *count -= end - first;
+  return bytes;
+}
+
 void inlay_lay_out_arena(inlay_planner *planner) {
   inlay_builder *b = planner->b;
   tenant *all = inlay_scratch(b, planner->buffers.count, sizeof *all);
@@ -138,6 +177,7 @@ void inlay_lay_out_arena(inlay_planner *planner) {
   }
   inlay_plan_info *info = &planner->plan->info;
   info->live_bytes = inlay_most_alive(planner);
+  size_t slots = planner->target.threads > 1 ? fill_slots(tenants, &count, info->live_bytes) : 0;
   if (!find_neighbours(b, tenants, count)) return;
 
   static order *const orders[] = {largest_first, bulkiest_first, earliest_first, latest_first};
@@ -146,7 +186,7 @@ void inlay_lay_out_arena(inlay_planner *planner) {
     size_t bytes = place_all(tenants, count, orders[i]);
     if (bytes >= best) continue;
     best = bytes;
-    for (int j = 0; j < count; j++) tenants[j]->buffer->offset = tenants[j]->offset;
+    for (int j = 0; j < count; j++) tenants[j]->buffer->offset = slots + tenants[j]->offset;
   }
-  info->tensor_bytes = inlay_round_up((int64_t)best, INLAY_ALIGNMENT);
+  info->tensor_bytes = slots + inlay_round_up((int64_t)best, INLAY_ALIGNMENT);
 }

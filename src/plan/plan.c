@@ -215,7 +215,8 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph, bool reo
     write_step(planner, &planner->drafts.items[i], &plan->steps[i]);
 }
 
-inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor) {
+inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor,
+                                 int threads) {
   if (!inlay_ok(b)) return NULL;
   const inlay_graph *graph = b->graph;
   inlay_pool pool = {.allocator = graph->pool->allocator};
@@ -223,9 +224,12 @@ inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor
   if (!plan) return inlay_refuse_memory(b), NULL;
   *plan = (inlay_plan){.pool = pool,
                        .info = {.isa = isa},
+                       .threads = inlay_max(threads, 1),
                        .input_count = graph->inputs.count - graph->states.count,
                        .output_count = graph->outputs.count - graph->states.count};
-  make_plan(&(inlay_planner){.b = b, .target = inlay_target_of(isa), .plan = plan}, graph,
+  inlay_target target = inlay_target_of(isa);
+  target.threads = plan->threads;
+  make_plan(&(inlay_planner){.b = b, .target = target, .plan = plan}, graph,
             executor != INLAY_EXECUTOR_LINEAR);
   if (inlay_ok(b)) return plan;
   inlay_plan_free(plan);
@@ -233,7 +237,7 @@ inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor
 }
 
 inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
-  return inlay_plan_graph_for(b, isa, INLAY_EXECUTOR_LINEAR);
+  return inlay_plan_graph_for(b, isa, INLAY_EXECUTOR_LINEAR, 1);
 }
 
 void inlay_plan_free(inlay_plan *plan) {

@@ -77,6 +77,7 @@ typedef struct inlay_plan {
   inlay_plan_info info;
   inlay_step *steps;
   inlay_links *links; /* For each step. NULL in a plan for the linear executor. */
+  int threads;        /* That it is shaped for. */
   int first_store;    /* The steps from this one on change states, and no earlier step does. */
   INLAY_LIST(inlay_constant_data) constants;
   inlay_port *ports; /* The inputs, then the outputs. */
@@ -94,8 +95,10 @@ static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {
  * graph, but not the model. A failure returns NULL, and leaves the op in `b->origin`. */
 inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa);
 
-/* The same, for any executor. All but the linear one get links, and a roomier arena. */
-inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor);
+/* The same, for an execution. All executors but the linear one get links. They, and several
+ * threads, get a roomier arena. */
+inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor,
+                                 int threads);
 
 void inlay_plan_free(inlay_plan *plan);
 

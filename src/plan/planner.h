@@ -18,6 +18,7 @@ typedef struct inlay_target {
   inlay_isa isa;
   int lanes, tile_vectors, half_lanes, word_tile_vectors;
   inlay_byte_dots byte_dots;
+  int threads; /* That the plan is shaped for. It must not change a result. */
 } inlay_target;
 
 inlay_target inlay_target_of(inlay_isa isa);

@@ -55,6 +55,7 @@ typedef struct inlay_plan_request {
   inlay_isa fold_isa;          /* Computes the constants, so it must. */
   const int32_t *string_rooms; /* Of the inputs. It may be NULL if none is a string. */
   inlay_executor executor;
+  int threads; /* 0 counts as 1. */
 } inlay_plan_request;
 
 /* Finds or makes a plan, under the model's lock. Give it back with inlay_model_release_plan(). */
@@ -66,8 +67,8 @@ void inlay_model_release_plan(const inlay_model *model, const inlay_plan *plan);
 inlay_status inlay_require_whole(const inlay_model *model, const inlay_plan *plan,
                                  inlay_error *error);
 
-/* The pipeline itself, with no cache and no lock. Of `how` it reads the instruction sets and the
- * executor. The caller frees the plan. */
+/* The pipeline itself, with no cache and no lock. Of `how` it reads the instruction sets, the
+ * executor and the threads. The caller frees the plan. */
 inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_request *request,
                                 const inlay_plan_request *how, inlay_plan **made,
                                 inlay_error *error);

@@ -1,6 +1,7 @@
 /* The pipeline from a program to a plan, and the model's cache of its results. */
 #include <pthread.h>
 
+#include "base/limits.h"
 #include "passes/passes.h"
 #include "session/model.h"
 
@@ -76,7 +77,7 @@ inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_requ
   inlay_segment segment;
   inlay_trace(&b, program, request, &segment);
   inlay_optimize(&b);
-  inlay_plan *plan = inlay_plan_graph_for(&b, how->isa, how->executor);
+  inlay_plan *plan = inlay_plan_graph_for(&b, how->isa, how->executor, how->threads);
   if (plan && (!request->input_shapes || segment.ending != INLAY_RETURNS)) {
     plan->segment = inlay_copy_segment(&plan->pool, &segment);
     plan->info.is_partial = true;
@@ -126,7 +127,7 @@ static bool answers(const cached_plan *entry, const inlay_plan_request *request)
   const inlay_plan *plan = entry->plan;
   bool same = entry->function == request->entry.function &&
               entry->result_count == request->entry.result_count &&
-              plan->info.isa == request->isa &&
+              plan->info.isa == request->isa && plan->threads == inlay_max(request->threads, 1) &&
               !plan->links == (request->executor == INLAY_EXECUTOR_LINEAR);
   for (int i = 0; same && i < plan->input_count; i++)
     same = inlay_shape_equal(&plan->ports[i].form.shape, &request->input_shapes[i]) &&

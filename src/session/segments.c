@@ -33,8 +33,10 @@ static void make_room(inlay_segments *segments) {
 
 static inlay_status make_segment(const inlay_segments *segments, const inlay_trace_request *request,
                                  cached_segment **made, inlay_error *error) {
-  inlay_plan_request how = {
-      .isa = segments->isa, .fold_isa = segments->isa, .executor = segments->execution->executor};
+  inlay_plan_request how = {.isa = segments->isa,
+                            .fold_isa = segments->isa,
+                            .executor = segments->execution->executor,
+                            .threads = segments->execution->threads};
   inlay_plan *plan;
   INLAY_TRY(inlay_plan_segment(segments->model, request, &how, &plan, error));
   cached_segment *entry = *made = INLAY_NEW(&plan->pool, cached_segment, 1);

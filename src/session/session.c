@@ -122,7 +122,8 @@ static inlay_status plan_wanted(const inlay_session *session, const inlay_plan *
                                 isa,
                                 isa,
                                 session->string_rooms,
-                                session->execution->executor};
+                                session->execution->executor,
+                                session->execution->threads};
   return inlay_model_plan(session->model, &request, plan, error);
 }
 

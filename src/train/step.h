@@ -31,6 +31,7 @@ enum { PHASE_FORWARD, PHASE_BACKWARD, PHASE_APPLY, PHASE_COUNT };
 typedef struct inlay_step_request {
   inlay_isa isa, fold_isa; /* As in inlay_plan_request. */
   inlay_executor executor;
+  int threads;
   bool trains;        /* Otherwise it has only a forward pass, which keeps nothing. */
   bool holds_weights; /* Otherwise the parameters start as zeros, for the caller to fill in. */
 } inlay_step_request;

@@ -49,7 +49,8 @@ static inlay_status check_session(const inlay_trainer *t, const inlay_session_op
 
 static inlay_status make_plans(inlay_trainer *t, inlay_isa isa, inlay_error *error) {
   if (isa == INLAY_ISA_BEST) isa = inlay_isa_best();
-  inlay_step_request request = {isa, isa, t->execution->executor, .trains = true};
+  inlay_step_request request = {isa, isa, t->execution->executor, t->execution->threads,
+                                .trains = true};
   INLAY_TRY(inlay_plan_step(&t->recipe, &request, &t->training, error));
   request.trains = false;
   return inlay_plan_step(&t->recipe, &request, &t->evaluation, error);
