@@ -199,9 +199,13 @@ typedef struct inlay_model_options {
    * inputs. With NULL `fetches`, a SavedModel has its own signatures, and a frozen graph's outputs
    * are the nodes that nothing reads. */
   const char *tags, *feeds, *fetches;
+  /* Copied. If a SavedModel has this signature, no other is loaded, and each variable that it does
+   * not write is a constant. "" is the default one. With NULL, a variable that any signature writes
+   * is state for them all. */
+  const char *signature;
 } inlay_model_options;
 
-#define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL, NULL, NULL, NULL}
+#define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL, NULL, NULL, NULL, NULL}
 
 /* Maps a .tflite or .circle file, a SavedModel's folder or a frozen graph (.pb or .pbtxt), and
  * checks its structure. An INLAY_MINIMAL build reads only the first two. No file may be changed in
