@@ -9,7 +9,7 @@ DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure configure-tests test compare demo example-model ops-page lint format clean
+.PHONY: all configure configure-tests test compare compare-tensorflow demo example-model ops-page lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -33,6 +33,13 @@ compare: all
 	@$(BUILD)/litert/bin/pip install --quiet ai-edge-litert==2.4.1
 	$(BUILD)/litert/bin/python -B tests/litert/compare.py $(BUILD)/inlay $(COMPARE_FLAGS)
 
+# Exports against TensorFlow's answers. TF-Agents and Keras 2 need an older TensorFlow, and so a
+# second environment and Python 3.11 at the latest.
+compare-tensorflow: all
+	@cmake/install-packages python3-venv
+	@sh tests/tensorflow/export.sh $(BUILD)/tensorflow
+	$(BUILD)/tensorflow/new/bin/python -B tests/tensorflow/compare.py $(BUILD)/inlay $(BUILD)/tensorflow/cases $(COMPARE_FLAGS)
+
 demo: all
 	$(BUILD)/inlay run $(DEMO)
 	$(BUILD)/inlay bench $(DEMO)
@@ -44,8 +51,10 @@ example-model: configure-tests
 	$(BUILD)/examples/make_inlining examples/inlining.tflite
 
 ops-page: configure-tests
-	@$(COMPILE) --target print_ops_page
+	@$(COMPILE) --target print_ops_page print_tensorflow_ops
 	$(BUILD)/tests/docs/print_ops_page > docs/ops.md
+	$(BUILD)/tests/tensorflow/print_tensorflow_ops < docs/tensorflow-ops.md > $(BUILD)/tensorflow-ops.md
+	cp $(BUILD)/tensorflow-ops.md docs/
 
 lint:
 	bash .ci/run style tidy
