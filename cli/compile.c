@@ -59,7 +59,7 @@ static bool write_code(const inlay_model *model, const inlay_compile_options *op
 static int compile(const char *path, const inlay_model_options *opening,
                    inlay_compile_options options, train_settings *training, const char *folder) {
   inlay_error error;
-  inlay_model *model = inlay_model_open_with(path, opening, &error);
+  inlay_model *model = open_signature(path, *opening, options.signature, &error);
   if (!model) return report("%s", error.message), EXIT_FAILURE;
   int status = training ? resolve_train_settings(training, &compile_command, model) : EXIT_SUCCESS;
   options.train = training ? &training->options : NULL;

@@ -25,7 +25,7 @@ static const option convert_options[] = {
 static bool convert(const char *path, const inlay_model_options *opening,
                     inlay_convert_options options, const char *output) {
   inlay_error error, warning;
-  inlay_model *model = inlay_model_open_with(path, opening, &error);
+  inlay_model *model = open_signature(path, *opening, options.signature, &error);
   if (!model) return FAIL("%s", error.message);
   options.warning = &warning;
   inlay_status status = inlay_model_convert(model, &options, output, &error);
