@@ -143,7 +143,7 @@ static bool warp_taps(inlay_builder *b, const inlay_warp *warp, const filter *f,
                       int64_t size, taps *t) {
   float step = 1 / warp->scale[axis], widening = warp->antialias ? fmaxf(step, 1) : 1;
   float reach = f->radius * widening;
-  if (!inlay_expect_shape(b, step > 0 && step < INT32_MAX / 8, "its scale must be positive") ||
+  if (!inlay_expect_shape(b, step > 0 && step < 0x1p28f, "its scale must be positive") ||
       !begin_taps(b, t, size, warp->size[axis], fmin(2 * ceilf(reach) + 1, (double)size)))
     return false;
   for (int64_t i = 0; i < t->out; i++) {

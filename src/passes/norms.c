@@ -36,7 +36,7 @@ static bool is_centred(const inlay_value *value, map_function function, const no
 /* What `value` is the square of, or NULL. */
 static inlay_value *root_of(const inlay_value *value) {
   const inlay_node *node = value ? value->producer : NULL;
-  return inlay_is_function(node, FN_MUL) && node->input_count == 1 ? node->inputs[0] : NULL;
+  return node && inlay_is_function(node, FN_MUL) && node->input_count == 1 ? node->inputs[0] : NULL;
 }
 
 /* Keras may take the square of the mean from the mean of the squares, and clamp that at zero. */

@@ -29,11 +29,13 @@ static inlay_value *reciprocal(const tf_op *op) {
 
 static bool is_one_constant(const inlay_value *x) { return x->data && !inlay_rank(x); }
 
-/* Whether x is the larger of something and an int32 constant of at least `bound`. */
-static bool is_at_least(const inlay_value *x, int32_t bound) {
+/* Whether x is the larger of something and a constant of at least `bound`. */
+static bool is_at_least(inlay_builder *b, const inlay_value *x, inlay_value *bound) {
   for (int i = 0; inlay_is_function(x->producer, FN_MAX) && i < x->producer->input_count; i++) {
-    const inlay_value *other = x->producer->inputs[i];
-    if (is_one_constant(other) && *(const int32_t *)other->data >= bound) return true;
+    inlay_value *other = x->producer->inputs[i];
+    const bool *holds =
+        is_one_constant(other) ? inlay_binary(b, FN_AT_MOST, bound, other)->data : NULL;
+    if (holds && *holds) return true;
   }
   return false;
 }
@@ -43,8 +45,7 @@ static inlay_value *extreme(const tf_op *op) {
   inlay_value *bound = op->in[fixed], *x = op->in[!fixed];
   if (!is_one_constant(bound) || bound->form.type != x->form.type) return binary(op);
   /* This is how tf.math.bincount sizes a result whose length is given. */
-  if (op->variant == FN_MIN && x->form.type == INLAY_INT32 &&
-      is_at_least(x, *(const int32_t *)bound->data))
+  if (op->variant == FN_MIN && inlay_type_is_integer(x->form.type) && is_at_least(op->b, x, bound))
     return inlay_broadcast(op->b, bound, x->form.shape);
   if (x->form.type != INLAY_FLOAT32 || isnan(*(const float *)bound->data)) return binary(op);
   /* A clamp keeps a NaN, and fuses into a product. */
