@@ -14,6 +14,5 @@ stage_threads() {
 
   make configure-tests BUILD="$work/release"
   cmake --build "$work/release" --parallel "$jobs" --target same_bits_on_threads
-  "$work/release/tests/threads/same_bits_on_threads" "$shared"/corpus/ops/* \
-    "$shared"/corpus/real/{conformer_f32,dtln_*,litert_nested_while,tiny_*}
+  "$work/release/tests/threads/same_bits_on_threads" "$shared"/corpus/{ops,real}/* "$shared"/mlgo/models/*
 }
