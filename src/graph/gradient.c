@@ -57,7 +57,7 @@ inlay_value *inlay_sum_to(inlay_builder *b, inlay_value *x, inlay_shape shape) {
   for (int axis = 0, missing = inlay_rank(x) - shape.rank; axis < inlay_rank(x); axis++)
     if (axis < missing || shape.dim[axis - missing] == 1) axes |= 1u << axis;
   /* Taking the last of them first makes short sums over memory that lies together. */
-  for (int axis = inlay_rank(x) - 1; axis >= 0; axis--)
+  for (int axis = INLAY_MAX_RANK - 1; axis >= 0; axis--)
     if (axes >> axis & 1)
       x = inlay_reduce(b, REDUCE_SUM, x, inlay_dim(x, axis) < LONG_AXIS ? axes : 1u << axis);
   return inlay_reshape(b, x, shape);

@@ -37,7 +37,8 @@ static inlay_graph *copy_graph(inlay_builder *b, const inlay_graph *graph);
  */
 static inlay_value **replay(inlay_builder *b, const inlay_graph *graph) {
   inlay_value **copies = inlay_scratch(b, graph->value_count, sizeof(void *));
-  for (int i = 0; copies && i < graph->inputs.count; i++)
+  if (!copies) return NULL;
+  for (int i = 0; i < graph->inputs.count; i++)
     copies[graph->inputs.items[i]->id] = add_argument(b, graph->inputs.items[i]->form);
   for (const inlay_node *node = graph->first; node && inlay_ok(b); node = node->next) {
     inlay_value **inputs = inlay_scratch(b, node->input_count + node->output_count, sizeof(void *));

@@ -262,11 +262,12 @@ void expect_gradient(formula *build, const void *row, const float *want) {
   }
 }
 
-void expect_no_gradient(formula *build, const char *mention) {
+void expect_no_gradient(formula *build, inlay_status status, const char *mention) {
   trial *t = trace(build, NULL, INLAY_ISA_PORTABLE, true);
   differentiate(t);
-  expect_error(&t->error, INLAY_UNSUPPORTED, mention);
-  expect_error(&t->error, INLAY_UNSUPPORTED, "freeze the layers up to this op");
+  expect_error(&t->error, status, mention);
+  if (status == INLAY_UNSUPPORTED)
+    expect_error(&t->error, status, "freeze the layers up to this op");
 }
 
 int count_steps(formula *build, const void *row, const char *kernel) {

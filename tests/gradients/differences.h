@@ -26,7 +26,7 @@ __attribute__((format(printf, 3, 4))) void check_gradients(formula *build, const
 /* Where a rule is a convention: the first weight's gradient, for the plain sum of the result. */
 void expect_gradient(formula *build, const void *row, const float *want);
 
-void expect_no_gradient(formula *build, const char *mention);
+void expect_no_gradient(formula *build, inlay_status status, const char *mention);
 
 /* How many steps of the backward plan use a kernel. */
 int count_steps(formula *build, const void *row, const char *kernel);

@@ -489,10 +489,17 @@ FORMULA(looping) {
   return outputs[1];
 }
 
+FORMULA(endless_sequence) {
+  inlay_value *in[RECURRENCE_INPUTS] = {inlay_zeros(b, S(16385, 1, 1)), W(1, 1),
+                                        inlay_zeros(b, S(1))};
+  return inlay_recur(b, (cell_settings)CELL(CELL_SIMPLE, 1, false), in).sequence;
+}
+
 TEST(ops_without_a_gradient_are_refused) {
-  expect_no_gradient(quantized_on_the_way, "quantized");
-  expect_no_gradient(spectrum, "no rule");
-  expect_no_gradient(looping, "turns depends on data");
+  expect_no_gradient(quantized_on_the_way, INLAY_UNSUPPORTED, "quantized");
+  expect_no_gradient(spectrum, INLAY_UNSUPPORTED, "no rule");
+  expect_no_gradient(looping, INLAY_UNSUPPORTED, "turns depends on data");
+  expect_no_gradient(endless_sequence, INLAY_LIMIT, "limit of 16384");
 }
 
 FORMULA(frozen_backbone) {
