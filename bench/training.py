@@ -160,6 +160,8 @@ def measure(name: str, path: Path, args: argparse.Namespace, scratch: Path) -> N
     }
     if len(net["shape"]) == 3:
         peers["PyTorch, channels last"] = args.pytorch
+    if name in args.no_xla:
+        del peers["TensorFlow, XLA"]
     for peer, python in peers.items():
         if python:
             workers[peer] = Worker(
@@ -183,6 +185,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="has libinlay.so")
     parser.add_argument("--tensorflow", metavar="PYTHON", help="a Python that has TensorFlow")
     parser.add_argument("--pytorch", metavar="PYTHON", help="a Python that has PyTorch")
+    parser.add_argument("--no-xla", action="append", default=[], metavar="NAME", help="for a model")
     parser.add_argument("--batch-size", type=int, default=32)
     parser.add_argument("--threads", type=int, default=1, help="also times inlay on this many")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each contender takes")
