@@ -11,6 +11,12 @@ typedef struct inlay_mapping {
 
 /* The message leaves the path for the caller to add. */
 inlay_status inlay_map_file(const char *path, inlay_mapping *mapping, inlay_error *error);
+
+/* The same, but with `copies` the bytes are read at once, so that the file may then be written
+ * over or cut short. */
+inlay_status inlay_load_file(const char *path, bool copies, inlay_mapping *mapping,
+                             inlay_error *error);
+
 void inlay_unmap_file(inlay_mapping *mapping);
 
 #endif

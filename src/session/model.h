@@ -18,6 +18,13 @@ struct inlay_model {
   struct inlay_plan_cache *cache;
 };
 
+/* inlay_model_open_with(), but it holds copies of the files, which may then change in place. */
+inlay_model *inlay_model_open_copy(const char *path, const inlay_model_options *options,
+                                   inlay_error *error);
+
+/* Of the bytes of its files, and so the same in every release: their CRC-32Cs, added up. */
+uint32_t inlay_model_checksum(const inlay_model *model);
+
 /* What a session runs: a function, under the names of a signature if it has one. */
 typedef struct inlay_entry {
   int function;

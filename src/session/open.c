@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/crc32c.h"
 #include "formats/savedmodel/reader.h"
 #include "formats/tflite/reader.h"
 #include "session/model.h"
@@ -119,17 +120,17 @@ static inlay_status select_graph(const inlay_model **model, inlay_model_options 
 
 #endif
 
-static inlay_status read_path(inlay_model *model, const char *path,
+static inlay_status read_path(inlay_model *model, const char *path, bool copies,
                               const inlay_model_options *options, inlay_error *error) {
 #ifndef INLAY_MINIMAL
   if (inlay_names_graph_file(path)) {
-    inlay_graph_file file = {0};
+    inlay_graph_file file = {.copies = copies};
     inlay_status status = inlay_open_graph_file(&model->pool, path, &file, error);
     model->mapping = file.contents;
     return status == INLAY_OK ? read_graph(model, &file, options, error) : status;
   }
 #endif
-  INLAY_TRY(inlay_map_file(path, &model->mapping, error));
+  INLAY_TRY(inlay_load_file(path, copies, &model->mapping, error));
   return read_tflite(model, model->mapping, options, error);
 }
 
@@ -142,13 +143,24 @@ static inlay_status read_memory(inlay_model *model, inlay_mapping contents,
   return read_tflite(model, contents, options, error);
 }
 
-inlay_model *inlay_model_open_with(const char *path, const inlay_model_options *given,
-                                   inlay_error *error) {
+static inlay_model *open_path(const char *path, bool copies, const inlay_model_options *given,
+                              inlay_error *error) {
   if (!path) return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's path is NULL"), NULL;
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
   if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
   inlay_model *model = new_model(path, &options, error);
-  return model ? finish_opening(model, read_path(model, path, &options, error), error) : NULL;
+  return model ? finish_opening(model, read_path(model, path, copies, &options, error), error)
+               : NULL;
+}
+
+inlay_model *inlay_model_open_with(const char *path, const inlay_model_options *options,
+                                   inlay_error *error) {
+  return open_path(path, false, options, error);
+}
+
+inlay_model *inlay_model_open_copy(const char *path, const inlay_model_options *options,
+                                   inlay_error *error) {
+  return open_path(path, true, options, error);
 }
 
 inlay_model *inlay_model_open(const char *path, inlay_error *error) {
@@ -177,6 +189,17 @@ inlay_status inlay_model_select(const inlay_model **model, const char *tags, con
   inlay_status status = refuse_selection(tags, feeds, fetches, error);
   if (status != INLAY_OK) inlay_model_blame(*model, INLAY_NO_ORIGIN, error);
   return status;
+}
+
+static uint32_t checksum_of(inlay_mapping file) { return inlay_crc32c(0, file.data, file.bytes); }
+
+uint32_t inlay_model_checksum(const inlay_model *model) {
+  const inlay_graph_model *graph = model->graph;
+  if (!graph) return checksum_of(model->source);
+  uint32_t sum = checksum_of(graph->file.contents);
+  for (int i = 0; i < graph->saved.mappings.count; i++)
+    sum += checksum_of(graph->saved.mappings.items[i]);
+  return sum;
 }
 
 void inlay_model_free(inlay_model *model) {

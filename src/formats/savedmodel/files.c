@@ -50,7 +50,7 @@ inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_gra
     path = inside;
   }
   file->is_text = ends_in(path, ".pbtxt");
-  INLAY_TRY(inlay_map_file(path, &file->contents, error));
+  INLAY_TRY(inlay_load_file(path, file->copies, &file->contents, error));
   const char *foreign = inlay_describe_foreign(file->contents.data, file->contents.bytes);
   if (foreign) return inlay_fail(error, INLAY_BAD_MODEL, "%s is %s", label, foreign);
 
@@ -73,7 +73,7 @@ static inlay_status find_file(sm_reader *r, const char *name, char path[PATH_MAX
 
 static inlay_status map_path(sm_reader *r, const char *name, const char *path,
                              inlay_mapping *mapping) {
-  inlay_status status = inlay_map_file(path, mapping, r->error);
+  inlay_status status = inlay_load_file(path, r->file->copies, mapping, r->error);
   if (status != INLAY_OK) return inlay_error_prefix(r->error, "%.300s", name), status;
   if (!INLAY_PUSH(r->pool, r->saved->mappings, *mapping))
     return inlay_unmap_file(mapping), inlay_fail_memory(r->error);

@@ -10,6 +10,7 @@ typedef struct inlay_graph_file {
   const char *folder; /* Its real path, where variables and assets are. NULL for one in memory. */
   inlay_mapping contents;
   bool is_text;
+  bool copies; /* As for inlay_load_file(). Set it before opening. */
 } inlay_graph_file;
 
 /* As in inlay_model_options, but only `signature` may be NULL. */
