@@ -5,7 +5,7 @@ target_compile_definitions(test_runner_host PUBLIC
   CACHE_SOURCES="${PROJECT_SOURCE_DIR}/examples/cache")
 add_dependencies(test_runner_host cache cache_dev)
 
-add_folder_tests(test_runner_host)
+add_folder_tests(test_runner_host test_saved_models)
 
 # For check_with_llvm.py.
 add_executable(runner_replay replay.c)
