@@ -47,9 +47,9 @@ struct inlay_execution {
   int run_tensor_count;
 };
 
-/* `options` is the host's, and may be NULL. A failure's message names the model. */
+/* `given` is the host's options, and may be NULL. A failure's message names the model. */
 inlay_status inlay_execution_create(const inlay_model *model, int threads,
-                                    const inlay_execution_options *options, inlay_execution **made,
+                                    const inlay_execution_options *given, inlay_execution **made,
                                     inlay_error *error);
 void inlay_execution_free(inlay_execution *execution);
 

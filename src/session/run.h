@@ -36,12 +36,12 @@ void inlay_attend(inlay_execution *execution, unsigned reason, bool holds);
 
 /* execute.c. Each returns a fault. */
 int inlay_run_step(inlay_run *run, int step, int thread);
-int inlay_run_items(inlay_run *run, int step, int thread, ptrdiff_t begin, ptrdiff_t end);
+int inlay_run_items(inlay_run *run, int index, int thread, ptrdiff_t begin, ptrdiff_t end);
 
 /* observers.c */
 inlay_event inlay_step_event(const inlay_run *run, int step, int thread);
 void inlay_notify_step_begins(const inlay_run *run, inlay_event *event);
-void inlay_notify_step_ends(const inlay_run *run, int step, inlay_event *event, int fault);
+void inlay_notify_step_ends(const inlay_run *run, int index, inlay_event *event, int fault);
 
 /* ranks.c. The ready steps of a block, as a heap in `schedule->ready`. */
 void inlay_rank_steps(const inlay_run *run);
@@ -99,7 +99,7 @@ void inlay_team_wait(const inlay_run *run, int step, int thread, inlay_bell *bel
                      inlay_condition *holds, const void *context);
 
 /* shares.c */
-int inlay_split_step(inlay_run *run, int step, int thread);
+int inlay_split_step(inlay_run *run, int index, int thread);
 bool inlay_shares_have_work(const inlay_team *team, int thread);
 void inlay_help_with_shares(inlay_team *team, int thread);
 

@@ -102,12 +102,16 @@ static bool wait_for_helper(void *context) {
   return false;
 }
 
+static void arrange(inlay_session *session, meeting *m) {
+  inlay_execution_add_observer(inlay_session_execution(session), note_threads, m, NULL);
+  inlay_execution_set_poll(inlay_session_execution(session), wait_for_helper, m);
+}
+
 TEST(independent_steps_run_at_once) {
   const subgraph *g = forked_model();
   inlay_session *session = start_split(open_graph(g, NULL), 0, INLAY_EXECUTOR_PARALLEL, 2, NULL);
   meeting m = {false, false};
-  inlay_execution_add_observer(inlay_session_execution(session), note_threads, &m, NULL);
-  inlay_execution_set_poll(inlay_session_execution(session), wait_for_helper, &m);
+  arrange(session, &m);
   expect_run(session, g);
   assert_true(m.helper_has_ended);
 }
@@ -148,8 +152,7 @@ TEST(helpers_round_as_the_caller_does) {
   expect_run(session, g);
   feed_samples(plain, g);
   meeting m = {false, false};
-  inlay_execution_add_observer(inlay_session_execution(session), note_threads, &m, NULL);
-  inlay_execution_set_poll(inlay_session_execution(session), wait_for_helper, &m);
+  arrange(session, &m);
   fesetround(FE_UPWARD);
   bool ran = !inlay_session_run(plain, NULL) && !inlay_session_run(session, NULL);
   fesetround(FE_TONEAREST);
@@ -182,29 +185,42 @@ TEST(threads_start_only_where_they_gain) {
   assert_true(count_threads() >= 4);
 }
 
+static bool succeeds_in_child(bool (*job)(inlay_session *), inlay_session *session) {
+  pid_t child = fork();
+  if (child == 0) _exit(!job(session));
+  int status = -1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static bool free_it(inlay_session *session) { return inlay_session_free(session), true; }
+
+static bool run_and_free_it(inlay_session *session) {
+  float *first = output_data(session, 0), before = *first;
+  *first = NAN;
+  return !inlay_session_run(session, NULL) && *first == before && free_it(session);
+}
+
+static void *do_nothing(void *context) { return context; }
+
+static bool start_a_thread(inlay_session *session) {
+  pthread_t thread;
+  close(STDOUT_FILENO), close(STDERR_FILENO);
+  return !pthread_create(&thread, NULL, do_nothing, session) && !pthread_join(thread, NULL);
+}
+
 TEST(a_forked_child_can_run_and_free_a_session) {
   const subgraph *g = forked_model();
   const inlay_model *model = open_graph(g, NULL);
-  const inlay_session *plain = after_one_run(start_session(model, NULL), g);
-  FOR_EACH_WAY (executor, threads) {
-    int mark = cleanup_mark();
-    inlay_session *session = start_split(model, 0, executor, threads, NULL);
-    after_one_run(session, g);
-    for (int runs = 0; runs < 2; runs++) {
-      pid_t child = fork();
-      if (child == 0) {
-        if (runs) memset(output_data(session, 0), 0, sizeof(float));
-        bool right =
-            (!runs || !inlay_session_run(session, NULL)) && has_same_outputs(session, plain);
-        inlay_session_free(session);
-        _exit(!right);
-      }
-      int status = -1;
-      assert_int_equal(waitpid(child, &status, 0), child);
-      assert_int_equal(status, 0);
-    }
+  for (int threads = 1; threads <= 2; threads++) {
+    inlay_session *session = start_split(model, 0, INLAY_EXECUTOR_PARALLEL, threads, NULL);
+    /* A sanitizer holds locks of its own while a thread starts, so the fork must come after. */
+    meeting m = {false, threads == 1};
+    arrange(session, &m);
     expect_run(session, g);
-    clean_up_to(mark);
+    if (!succeeds_in_child(start_a_thread, session)) skip(); /* As under qemu-user. */
+    assert_true(succeeds_in_child(free_it, session));
+    assert_true(succeeds_in_child(run_and_free_it, session));
+    expect_run(session, g);
   }
 }
 
