@@ -68,7 +68,7 @@ static inlay_status find_bytes(sm_reader *r, const InlayTf__BundleEntry *entry,
   if (offset > shard->file.bytes || size > shard->file.bytes - offset)
     return inlay_tf_damaged(r->error, "the checkpoint's shard %s is truncated, at %zu bytes",
                             shard->name, shard->file.bytes);
-  *bytes = (ProtobufCBinaryData){size, size ? (uint8_t *)shard->file.data + offset : (uint8_t *)r};
+  *bytes = (ProtobufCBinaryData){size, size ? (uint8_t *)shard->file.data + offset : NULL};
   return INLAY_OK;
 }
 
