@@ -14,6 +14,7 @@ static const struct {
     {"fusing prologues", inlay_prologue_rules, NULL},
     {"skipping masked rows", inlay_mask_rules, NULL},
     {"fusing maps", inlay_map_rules, NULL},
+    {"lengthening short rows", inlay_short_row_rules, NULL},
 };
 
 static void optimize_nested(inlay_builder *b) {

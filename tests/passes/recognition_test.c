@@ -1,4 +1,4 @@
-/* Batch norm, layer norm, GELU and hard swish, in the forms that Keras and TensorFlow export. */
+/* Normalization, GELU and hard swish, in the forms that Keras and TensorFlow export. */
 #include <math.h>
 #include <string.h>
 
@@ -122,6 +122,15 @@ TEST(formulas_that_only_resemble_them_keep_their_values) {
   check_graph(x->graph, LONG_SUMS, "near misses");
 }
 
-TEST_MAIN(CASE(batch_norm_joins_the_product), CASE(factors_that_are_not_one_for_each_column_stay),
-          CASE(layer_norm_is_one_step), CASE(gated_activations_are_one_function),
+TEST(an_image_is_normalized_by_channel) {
+  tensor *x = floats(new_graph(), SHAPE(2, 17, 9, 3));
+  add_output(binary(OP_DIV, batch_norm(x), add_weights(x->graph, SHAPE(1, 1, 1, 3), 2)), NULL);
+  add_output(mul(batch_norm(x), add_weights(x->graph, SHAPE(9, 1), 2)), NULL);
+  add_output(batch_norm(times(x, 1)), NULL);
+  assert_int_equal(check_graph(x->graph, LONG_SUMS, "short rows").step_count, 3);
+}
+
+TEST_MAIN(CASE(an_image_is_normalized_by_channel), CASE(batch_norm_joins_the_product),
+          CASE(factors_that_are_not_one_for_each_column_stay), CASE(layer_norm_is_one_step),
+          CASE(gated_activations_are_one_function),
           CASE(formulas_that_only_resemble_them_keep_their_values))
