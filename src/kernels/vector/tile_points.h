@@ -35,17 +35,27 @@ KERNEL_INLINE void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t
     UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
 }
 
-KERNEL_INLINE void transform_tile(int whole, const winograd_params *p, const float *images,
-                                  tile_corner at, ptrdiff_t channel, float *planes,
-                                  ptrdiff_t plane) {
-  const ptrdiff_t top = at.y - p->top, left = at.x - p->left, pixel = p->inputs;
-  const ptrdiff_t line = p->width * pixel;
-  ptrdiff_t from = (at.image * p->height + top) * line + left * pixel + channel;
+/* One vector of channels of 6x6 pixels, whose corner is at data[from]. Rows [top, bottom) exist,
+ * and in those the four middle columns do. */
+typedef struct {
+  const float *data;
+  ptrdiff_t from, pixel, line, top, bottom;
+  int has_left, has_right;
+} tile_pixels;
+
+/* It is not inlined, or its many addresses would be worked out ahead and kept in memory. */
+KERNEL_OUTLINE void transform_tile(const tile_pixels *pixels, float *planes, ptrdiff_t plane) {
+  const tile_pixels t = *pixels;
   vf rows[6][6], x[6], points[6];
-  UNROLL for (int i = 0; i < 6; i++, from += line) {
-    const size_t width = (size_t)(top + i) < (size_t)p->height ? (size_t)p->width : 0;
-    UNROLL for (int j = 0; j < 6; j++) x[j] =
-        whole || (size_t)(left + j) < width ? vf_load(images + (from + j * pixel)) : vf_zero();
+  UNROLL for (int i = 0; i < 6; i++) {
+    if (i < t.top || i >= t.bottom) {
+      UNROLL for (int j = 0; j < 6; j++) rows[i][j] = vf_zero();
+      continue;
+    }
+    const float *second = t.data + (t.from + i * t.line + t.pixel);
+    x[0] = t.has_left ? vf_load(second - t.pixel) : vf_zero();
+    UNROLL for (int j = 0; j < 4; j++) x[j + 1] = vf_load(second + j * t.pixel);
+    x[5] = t.has_right ? vf_load(second + 4 * t.pixel) : vf_zero();
     transform_pixels(x, rows[i]);
   }
   UNROLL for (int j = 0; j < 6; j++) {
@@ -55,22 +65,37 @@ KERNEL_INLINE void transform_tile(int whole, const winograd_params *p, const flo
   }
 }
 
+/* For a tile that has only columns [first, end). */
+KERNEL_OUTLINE void transform_narrow_tile(const tile_pixels *t, ptrdiff_t first, ptrdiff_t end,
+                                          float *planes, ptrdiff_t plane) {
+  float copy[WINOGRAD_POINTS * LANES];
+  for (ptrdiff_t i = larger(t->top, 0); i < smaller(t->bottom, 6); i++)
+    for (ptrdiff_t j = 0; j < 6; j++)
+      vf_store(copy + (i * 6 + j) * LANES,
+               j >= first && j < end ? vf_load(t->data + (t->from + i * t->line + j * t->pixel))
+                                     : vf_zero());
+  const tile_pixels whole = {copy, 0, LANES, (ptrdiff_t)6 * LANES, t->top, t->bottom, 1, 1};
+  transform_tile(&whole, planes, plane);
+}
+
 /* Fills planes of [tile][channel] for `count` tiles and `channels` of the inputs. Point (i, j) has
  * plane 6 j + i. */
-KERNEL_OUTLINE void transform_block(const winograd_params *params, const float *images,
-                                    ptrdiff_t first, ptrdiff_t count, ptrdiff_t channels,
-                                    float *planes) {
-  const winograd_params p = *params;
+KERNEL_INLINE void transform_block(const winograd_params *p, const float *images, ptrdiff_t first,
+                                   ptrdiff_t count, ptrdiff_t channels, float *planes) {
   const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, channels);
+  const ptrdiff_t pixel = p->inputs, line = p->width * pixel;
   for (ptrdiff_t tile = first; tile < first + count; tile++) {
-    const tile_corner at = tile_corner_of(&p, tile);
-    const int whole = at.y >= p.top && at.y - p.top + 6 <= p.height && at.x >= p.left &&
-                      at.x - p.left + 6 <= p.width;
-    for (ptrdiff_t c = 0; c < channels; c += LANES, planes += LANES) {
-      if (whole)
-        transform_tile(1, &p, images, at, c, planes, plane);
+    const tile_corner at = tile_corner_of(p, tile);
+    const ptrdiff_t y = at.y - p->top, x = at.x - p->left, end = p->width - x;
+    tile_pixels t = {images, (at.image * p->height + y) * line + x * pixel,
+                     pixel,  line,
+                     -y,     p->height - y,
+                     x >= 0, end >= 6};
+    for (ptrdiff_t c = 0; c < channels; c += LANES, t.from += LANES, planes += LANES) {
+      if (x >= -1 && end >= 5)
+        transform_tile(&t, planes, plane);
       else
-        transform_tile(0, &p, images, at, c, planes, plane);
+        transform_narrow_tile(&t, -x, end, planes, plane);
     }
   }
 }

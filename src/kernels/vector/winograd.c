@@ -10,22 +10,24 @@ KERNEL_INLINE void transform_points(const vf *points, vf *y) {
   y[3] = vf_scale_add(POINT_A / 2, odd_a, vf_scale_add(POINT_B * 2, odd_b, points[5]));
 }
 
-KERNEL_INLINE void winograd_finish_tile(const winograd_params *p, void *const *buffers,
-                                        tile_corner at, ptrdiff_t channel, const float *planes,
-                                        ptrdiff_t plane) {
+KERNEL_OUTLINE void winograd_finish_tile(const winograd_params *params, void *const *buffers,
+                                         const tile_corner *corner, ptrdiff_t channel,
+                                         const float *planes, ptrdiff_t plane) {
+  const winograd_params p = *params;
+  const tile_corner at = *corner;
   const float *addend = (const float *)buffers[3], *gate = (const float *)buffers[4];
   float *out = (float *)buffers[5];
   const vf bias = buffers[2] ? vf_load((const float *)buffers[2] + channel) : vf_zero();
-  const vf low = vf_splat(p->low), high = vf_splat(p->high);
+  const vf low = vf_splat(p.low), high = vf_splat(p.high);
   vf columns[6][4], points[6], y[4];
   UNROLL for (int j = 0; j < 6; j++) {
     UNROLL for (int i = 0; i < 6; i++, planes += plane) points[i] = vf_load(planes);
     transform_points(points, columns[j]);
   }
-  const ptrdiff_t pixel = p->outputs, line = p->out_width * pixel;
-  ptrdiff_t start = (at.image * p->out_height + at.y) * line + at.x * pixel + channel;
+  const ptrdiff_t pixel = p.outputs, line = p.out_width * pixel;
+  ptrdiff_t start = (at.image * p.out_height + at.y) * line + at.x * pixel + channel;
   UNROLL for (int i = 0; i < 4; i++, start += line) {
-    const ptrdiff_t width = at.y + i < p->out_height ? p->out_width - at.x : 0;
+    const ptrdiff_t width = at.y + i < p.out_height ? p.out_width - at.x : 0;
     UNROLL for (int j = 0; j < 6; j++) points[j] = columns[j][i];
     transform_points(points, y);
     UNROLL for (int j = 0; j < 4; j++) if (j < width) {
@@ -38,15 +40,14 @@ KERNEL_INLINE void winograd_finish_tile(const winograd_params *p, void *const *b
   }
 }
 
-KERNEL_OUTLINE void winograd_finish(const winograd_params *params, void *const *buffers,
-                                    ptrdiff_t first, ptrdiff_t count, ptrdiff_t output,
-                                    ptrdiff_t strip, const float *planes) {
-  const winograd_params p = *params;
+KERNEL_INLINE void winograd_finish(const winograd_params *p, void *const *buffers, ptrdiff_t first,
+                                   ptrdiff_t count, ptrdiff_t output, ptrdiff_t strip,
+                                   const float *planes) {
   const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, strip);
   for (ptrdiff_t tile = first; tile < first + count; tile++) {
-    const tile_corner at = tile_corner_of(&p, tile);
+    const tile_corner at = tile_corner_of(p, tile);
     for (ptrdiff_t c = output; c < output + strip; c += LANES, planes += LANES)
-      winograd_finish_tile(&p, buffers, at, c, planes, plane);
+      winograd_finish_tile(p, buffers, &at, c, planes, plane);
   }
 }
 
@@ -62,7 +63,12 @@ KERNEL_INLINE void winograd_prefetch(const winograd_params *p, void *const *buff
 KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers, void *scratch,
                                   ptrdiff_t begin, ptrdiff_t end) {
   const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, p->inputs);
-  float *pixels = (float *)scratch, *results = pixels + WINOGRAD_POINTS * plane;
+  /* Where they can, a point's results take the place of the last point's pixels, which is cached.
+   */
+  const int reuses = p->outputs <= smaller(p->inputs, WINOGRAD_STRIP);
+  float *results = (float *)scratch;
+  float *pixels = results + (reuses ? 1 : WINOGRAD_POINTS) *
+                                winograd_plane(WINOGRAD_BLOCK, smaller(p->outputs, WINOGRAD_STRIP));
   sums_product s = sums_plain(p->inputs, sums_loop_of(p->inputs, 1, p->outputs));
   for (ptrdiff_t first = begin * WINOGRAD_BLOCK; first < end * WINOGRAD_BLOCK;
        first += WINOGRAD_BLOCK) {

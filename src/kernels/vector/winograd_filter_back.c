@@ -20,9 +20,11 @@ KERNEL_INLINE void gather_taps(const vf *points, vf *taps) {
   taps[2] = vf_scale_add(0.5f, even_a, vf_scale_add(2, even_b, points[5]));
 }
 
-/* Returns the sum of the tile. */
-KERNEL_INLINE vf spread_tile(const winograd_params *p, const float *dy, tile_corner at,
-                             float *planes, ptrdiff_t plane) {
+/* Adds the tile to the bias's gradient, unless that is NULL. */
+KERNEL_OUTLINE void spread_tile(const winograd_params *p, const float *dy,
+                                const tile_corner *corner, float *bias, float *planes,
+                                ptrdiff_t plane) {
+  const tile_corner at = *corner;
   const ptrdiff_t pixel = p->outputs, line = p->out_width * pixel;
   ptrdiff_t from = (at.image * p->out_height + at.y) * line + at.x * pixel;
   vf rows[4][6], y[4], points[6], sum = vf_zero();
@@ -38,19 +40,17 @@ KERNEL_INLINE vf spread_tile(const winograd_params *p, const float *dy, tile_cor
     spread_results(y, points);
     UNROLL for (int i = 0; i < 6; i++, planes += plane) vf_store(planes, points[i]);
   }
-  return sum;
+  if (bias) vf_store(bias, vf_add(vf_load(bias), sum));
 }
 
-/* As transform_block(), and adds to the bias's gradient unless that is NULL. */
-KERNEL_OUTLINE void spread_block(const winograd_params *params, const float *dy, ptrdiff_t first,
-                                 ptrdiff_t count, ptrdiff_t channels, float *planes, float *bias) {
-  const winograd_params p = *params;
+/* As transform_block(). */
+KERNEL_INLINE void spread_block(const winograd_params *p, const float *dy, ptrdiff_t first,
+                                ptrdiff_t count, ptrdiff_t channels, float *planes, float *bias) {
   const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, channels);
   for (ptrdiff_t tile = first; tile < first + count; tile++) {
-    const tile_corner at = tile_corner_of(&p, tile);
+    const tile_corner at = tile_corner_of(p, tile);
     for (ptrdiff_t c = 0; c < channels; c += LANES, planes += LANES) {
-      const vf sum = spread_tile(&p, dy + c, at, planes, plane);
-      if (bias) vf_store(bias + c, vf_add(vf_load(bias + c), sum));
+      spread_tile(p, dy + c, &at, bias ? bias + c : NULL, planes, plane);
     }
   }
 }
