@@ -140,11 +140,12 @@ INLAY_API inlay_runner *inlay_runner_create_compiled(const inlay_compiled_model 
                                                      inlay_error *error);
 
 /* Runs a model on disk: a .tflite file, a folder that holds model.tflite, or a SavedModel folder.
- * A .tflite is copied to memory, so a trainer may write over it. An input with a free axis takes
- * its feature's size.
+ * The files are copied to memory, so a trainer may write over them. An input with a free axis, or
+ * with no shape, takes its feature's size.
  *
- * A folder's output_spec.json, if there is one, lists the decision and then extra outputs to log,
- * in LLVM's format. Otherwise the decision is found by its name. */
+ * An output_spec.json in the folder, or beside a model.tflite or saved_model.pb that `path` names,
+ * lists the decision and then extra outputs to log, in LLVM's format. Without one, the decision is
+ * found by its name. */
 INLAY_API inlay_runner *inlay_runner_create_loaded(const char *path,
                                                    const inlay_runner_options *options,
                                                    inlay_error *error);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/threads.h"
 
 inlay_status inlay_fail_system(inlay_error *error, const char *action) {
   if (errno == EPIPE)
@@ -17,21 +18,15 @@ inlay_status inlay_fail_system(inlay_error *error, const char *action) {
   return inlay_fail(error, INLAY_IO_ERROR, "cannot %s: %s", action, reason);
 }
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
+double inlay_deadline(double seconds) { return seconds > 0 ? inlay_now() + seconds : INFINITY; }
 
-double inlay_deadline(double seconds) { return seconds > 0 ? now() + seconds : INFINITY; }
-
-bool inlay_is_past(double deadline) { return now() >= deadline; }
+bool inlay_is_past(double deadline) { return inlay_now() >= deadline; }
 
 inlay_status inlay_wait(struct pollfd *descriptors, int count, double deadline,
                         inlay_error *error) {
   enum { LONGEST_WAIT_MS = 1000000 };
   do {
-    double milliseconds = fmin(fmax(1e3 * (deadline - now()) + 1, 0), LONGEST_WAIT_MS);
+    double milliseconds = fmin(fmax(1e3 * (deadline - inlay_now()) + 1, 0), LONGEST_WAIT_MS);
     int ready = poll(descriptors, (nfds_t)count, (int)milliseconds);
     if (ready > 0) return INLAY_OK;
     if (ready < 0 && errno != EINTR) return inlay_fail_system(error, "wait");

@@ -110,7 +110,6 @@ static inlay_status start(inlay_runner *runner, inlay_policy *policy, inlay_erro
 inlay_runner *inlay_runner_create_loaded(const char *path, const inlay_runner_options *options,
                                          inlay_error *error) {
   static const inlay_runner_calls calls = {INLAY_RUNNER_LOADED, evaluate, NULL, release};
-  if (!path) return inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's path is NULL"), NULL;
   inlay_runner *runner = inlay_runner_begin(&calls, sizeof(loaded), options, error);
   if (!runner) return NULL;
   inlay_policy *policy;

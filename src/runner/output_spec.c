@@ -47,7 +47,7 @@ inlay_status inlay_read_output_spec(inlay_pool *pool, const char *path,
                                     inlay_listed_output **outputs, int *count, inlay_error *error) {
   inlay_mapping file;
   json_t *list = NULL;
-  inlay_status status = inlay_map_file(path, &file, error);
+  inlay_status status = inlay_load_file(path, true, &file, error);
   if (status == INLAY_OK) status = parse(file, &list, error);
   if (status == INLAY_OK) status = read_list(pool, list, outputs, count, error);
   json_decref(list);

@@ -2,50 +2,42 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "graph/program.h"
 #include "runner/output_spec.h"
+#include "session/model.h"
 
 /* ---- Files ----------------------------------------------------------------------------------- */
 
-/* Sets `*found` to the path of a file in the folder, or to NULL if there is none. */
-static inlay_status find_file(inlay_policy *policy, const char *name, const char **found,
-                              inlay_error *error) {
-  size_t room = strlen(policy->path) + strlen(name) + sizeof "/";
+/* Sets `*found` to the path of a file in the folder that is the first `length` bytes of the
+ * policy's path, or to NULL if there is none. */
+static inlay_status find_file(inlay_policy *policy, size_t length, const char *name,
+                              const char **found, inlay_error *error) {
+  size_t room = length + strlen(name) + sizeof "/";
   char *path = INLAY_NEW(&policy->pool, char, room);
   if (!path) return inlay_fail_memory(error);
-  snprintf(path, room, "%s/%s", policy->path, name);
+  bool needs_slash = length && policy->path[length - 1] != '/';
+  snprintf(path, room, "%.*s%s%s", (int)length, policy->path, needs_slash ? "/" : "", name);
   *found = access(path, F_OK) == 0 ? path : NULL;
   return INLAY_OK;
 }
 
-/* A mapping would let whoever writes over the file break the model that is in use. */
-static inlay_status open_copy(inlay_policy *policy, const inlay_model_options *options,
-                              inlay_error *error) {
-  inlay_mapping file;
-  inlay_status status = inlay_map_file(options->name, &file, error);
-  if (status != INLAY_OK) return inlay_error_prefix(error, "%.400s", options->name), status;
-  size_t bytes = file.bytes;
-  void *copy = inlay_pool_data(&policy->pool, bytes);
-  if (copy && bytes) memcpy(copy, file.data, bytes);
-  inlay_unmap_file(&file);
-  if (!copy) return inlay_fail_memory(error);
-  policy->model = inlay_model_from_memory(copy, bytes, options, error);
-  return policy->model ? INLAY_OK : error->status;
+/* The main file of a model's folder stands for that folder. */
+static size_t folder_length(const char *path) {
+  static const char *const main_files[] = {"model.tflite", "saved_model.pb", "saved_model.pbtxt"};
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  for (size_t i = 0; i < INLAY_COUNT(main_files); i++)
+    if (strcmp(name, main_files[i]) == 0) return (size_t)(name - path);
+  return strlen(path);
 }
 
+/* A mapping would let whoever writes over a file break the model that is in use. */
 static inlay_status open_model(inlay_policy *policy, inlay_error *error) {
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
   options.allocator = &policy->pool.allocator;
-  options.name = policy->path;
-  struct stat facts;
-  if (stat(policy->path, &facts) == 0 && S_ISDIR(facts.st_mode))
-    INLAY_TRY(find_file(policy, "model.tflite", &options.name, error));
-  if (options.name) return open_copy(policy, &options, error);
-  policy->model = inlay_model_open_with(policy->path, &options, error);
+  const char *inside = NULL;
+  INLAY_TRY(find_file(policy, strlen(policy->path), "model.tflite", &inside, error));
+  policy->model = inlay_model_open_copy(inside ? inside : policy->path, &options, error);
   return policy->model ? INLAY_OK : error->status;
 }
 
@@ -63,13 +55,15 @@ static const char *input_name(const void *policy, int index) {
   return input_at(policy, index)->name;
 }
 
-/* The input's form, with its free axes sized for the feature where that can make it fit. */
+/* The input's form, with its free axes sized for the feature where that can make it fit. The last
+ * axes are tried first, since a feature is one example, and the first axis is the batch. */
 static inlay_form form_for(const inlay_tensor *input, const inlay_spec *feature) {
   inlay_form form = input->form, wanted = inlay_spec_form(feature);
+  if (inlay_tensor_rank_is_free(input)) return form.shape = wanted.shape, form;
   if (inlay_spec_fits(feature, &form)) return form;
-  for (int axis = 0; form.shape.rank == feature->rank && axis < feature->rank; axis++)
-    if (inlay_tensor_axis_is_free(input, axis)) form.shape.dim[axis] = feature->shape[axis];
-  for (int axis = 0; axis < form.shape.rank && !inlay_spec_fits(feature, &form); axis++) {
+  for (int axis = form.shape.rank, own = feature->rank; axis-- && own--;)
+    if (inlay_tensor_axis_is_free(input, axis)) form.shape.dim[axis] = feature->shape[own];
+  for (int axis = form.shape.rank; axis-- && !inlay_spec_fits(feature, &form);) {
     form = input->form;
     if (!inlay_tensor_axis_is_free(input, axis)) continue;
     form.shape.dim[axis] = 1;
@@ -157,7 +151,8 @@ static void match_listed_decision(inlay_policy *policy, const char *path) {
 static inlay_status match_outputs(inlay_policy *policy, inlay_error *error) {
   const inlay_runner *runner = policy->match.runner;
   const char *path = runner->options.output_spec;
-  if (!path) INLAY_TRY(find_file(policy, "output_spec.json", &path, error));
+  if (!path)
+    INLAY_TRY(find_file(policy, folder_length(policy->path), "output_spec.json", &path, error));
   inlay_listed_output *listed = NULL;
   int count = 1;
   if (path) INLAY_TRY(inlay_read_output_spec(&policy->pool, path, &listed, &count, error));
@@ -225,6 +220,10 @@ static inlay_status load(inlay_policy *policy, const inlay_runner *runner, inlay
 
 inlay_status inlay_policy_load(const inlay_runner *runner, const char *path, inlay_policy **loaded,
                                inlay_error *error) {
+  if (!path || !*path) {
+    inlay_fail(error, INLAY_BAD_ARGUMENT, "the model's path is %s", path ? "empty" : "NULL");
+    return INLAY_BAD_ARGUMENT;
+  }
   inlay_pool pool = {.allocator = runner->pool.allocator};
   inlay_policy *policy = *loaded = INLAY_NEW(&pool, inlay_policy, 1);
   if (!policy) return inlay_fail_memory(error), INLAY_NO_MEMORY;
