@@ -51,10 +51,12 @@ static bool is_taken(const inlay_side *side, const char *identifier) {
   return false;
 }
 
-/* A name that needs no change has first claim on its spelling. */
+/* A name that needs no change has first claim on its spelling. Added ports come before the
+ * model's in that, since the manual promises their accessors. */
 static inlay_status name_accessors(inlay_pool *pool, inlay_side *side, inlay_error *error) {
   char identifier[MAX_IDENTIFIER + SUFFIX_ROOM];
-  for (int i = 0; i < side->count; i++) {
+  for (int turn = 0; turn < side->count; turn++) {
+    int i = (side->count - side->added + turn) % side->count;
     const char *name = side->tensors[i].name;
     if (spell(name, identifier) && strcmp(name, identifier) == 0 && !is_taken(side, name))
       side->identifiers[i] = name;
@@ -102,6 +104,7 @@ inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name
   if (!tensors || !side->identifiers) return inlay_fail_memory(error);
   side->tensors = memcpy(tensors, side->tensors, side->count * sizeof *tensors);
   tensors[side->count++] = (inlay_tensor){.name = name, .source_name = name, .form = form};
+  side->added++;
   return name_accessors(&unit->pool, side, error);
 }
 

@@ -60,6 +60,7 @@ typedef struct inlay_side {
   inlay_tensor *tensors;       /* At the compiled shapes. */
   const char **identifiers;
   int first, count; /* Among a plan's ports. */
+  int added;        /* How many, at the end, the model lacks. */
   size_t bytes;
 } inlay_side;
 

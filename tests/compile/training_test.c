@@ -63,4 +63,16 @@ TEST(the_command_takes_the_settings_of_train) {
   expect_failure(COMPILE "--train --freeze absent", 1, "named 'absent'");
 }
 
-TEST_MAIN(CASE(a_compiled_step_gives_the_same_bits), CASE(the_command_takes_the_settings_of_train))
+TEST(the_models_names_do_not_take_the_accessors_of_training) {
+  subgraph *g = new_graph();
+  add_output(dense_layer(add_input(g, "label", INLAY_FLOAT32, SHAPE(1, 2)), 3), "losses");
+  add_signature(g, "serving_default");
+  save_model(g);
+  succeed(COMPILE "--train --loss sparse_categorical_crossentropy --batch-size 4");
+  expect_contains(text_of("m.h"), "int32_t *m_in_label(");
+  expect_contains(text_of("m.h"), "float *m_in_label_0(");
+  expect_contains(text_of("m.h"), "float32[4,3]  m_out_losses_0()");
+}
+
+TEST_MAIN(CASE(a_compiled_step_gives_the_same_bits), CASE(the_command_takes_the_settings_of_train),
+          CASE(the_models_names_do_not_take_the_accessors_of_training))
