@@ -270,7 +270,8 @@ INLAY_API int64_t inlay_trainer_steps(const inlay_trainer *trainer);
 /* The rate of the next update, after the schedule. */
 INLAY_API double inlay_trainer_learning_rate(const inlay_trainer *trainer);
 
-/* Replaces the options' learning_rate, for a host with a schedule of its own. */
+/* Replaces the options' learning_rate, for a host with a schedule of its own. A checkpoint does not
+ * hold it, so such a host sets it again after loading. */
 INLAY_API inlay_status inlay_trainer_set_learning_rate(inlay_trainer *trainer, double rate,
                                                        inlay_error *error);
 
@@ -306,7 +307,8 @@ INLAY_API inlay_session *inlay_trainer_create_session(inlay_trainer *trainer,
 
 /* inlay_session_run() for such a session, where another thread may be training. A run sees the
  * weights from before an update or after it, never a mixture. It waits only for an update or for
- * another such run, not for forward or backward. */
+ * another such run, not for forward or backward. The session's observer may not call the trainer,
+ * whose update could be waiting for this run. */
 INLAY_API inlay_status inlay_trainer_run_session(inlay_trainer *trainer, inlay_session *session,
                                                  inlay_error *error);
 

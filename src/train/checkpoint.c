@@ -1,4 +1,5 @@
 /* Checkpoints. docs/training.md gives the format, which must stay readable. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/crc32c.h"
@@ -31,48 +32,57 @@ typedef struct contents {
   int count;
 } contents;
 
-/* Of the file, or for a model that is a folder, of its constants. */
-static uint32_t fingerprint(const inlay_model *model) {
-  if (model->source.bytes) return inlay_crc32c(0, model->source.data, model->source.bytes);
-  uint32_t crc = 0;
-  for (int i = 0; i < model->program.info.subgraph_count; i++) {
-    const inlay_function *function = &model->program.functions[i];
-    for (int j = 0; j < function->info.op_count; j++) {
-      const char *name = function->instructions[j].info.name;
-      crc = inlay_crc32c(crc, name, strlen(name));
-    }
-    for (const inlay_tensor *x = function->tensors;
-         x < function->tensors + function->info.tensor_count; x++)
-      if (x->data && x->form.type == INLAY_FLOAT32)
-        crc = inlay_crc32c(crc, x->data, inlay_form_bytes(&x->form));
+typedef struct listed_weight {
+  table_entry entry;
+  int index;
+} listed_weight;
+
+static int by_tensor(const void *a, const void *b) {
+  const listed_weight *x = a, *y = b;
+  if (x->entry.tensor != y->entry.tensor) return x->entry.tensor < y->entry.tensor ? -1 : 1;
+  return x->index - y->index;
+}
+
+/* A TensorFlow graph's file does not number its tensors, and a later reader may do so otherwise.
+ * So its weights are known, and ordered, by a checksum of their names and first values. */
+static void list_weights(const inlay_trainer *t, listed_weight *list) {
+  const bool is_graph = t->recipe.model->graph;
+  for (int i = 0; i < t->info.weight_count; i++) {
+    const inlay_tensor *first = inlay_trained_tensor(&t->recipe, i);
+    list[i] = (listed_weight){
+        {t->weights[i].subgraph, t->weights[i].tensor, inlay_tensor_count(first)}, i};
+    if (!is_graph) continue;
+    uint32_t crc = inlay_crc32c(0, first->name, strlen(first->name));
+    list[i].entry.subgraph = -1;
+    list[i].entry.tensor = (int32_t)inlay_crc32c(crc, first->data, inlay_form_bytes(&first->form));
   }
-  return crc;
+  if (is_graph) qsort(list, t->info.weight_count, sizeof *list, by_tensor);
 }
 
 static bool list_contents(const inlay_trainer *t, contents *c) {
   const inlay_plan *plan = t->training.plan;
   int weights = t->info.weight_count, moments = inlay_moment_count(&t->recipe.options);
+  listed_weight *list = INLAY_NEW(&c->pool, listed_weight, weights);
   table_entry *table = INLAY_NEW(&c->pool, table_entry, weights);
   c->pieces =
       INLAY_NEW(&c->pool, inlay_piece,
                 FIRST_STATE_PIECE + (1 + moments) * (size_t)weights + plan->state_count + 2);
-  if (!table || !c->pieces) return false;
+  if (!list || !table || !c->pieces) return false;
   c->header = (header){.version = VERSION,
-                       .model = fingerprint(t->recipe.model),
+                       .model = inlay_model_checksum(t->recipe.model),
                        .weight_count = weights,
                        .moment_count = moments,
                        .steps = inlay_trainer_steps(t)};
   memcpy(c->header.magic, MAGIC, sizeof MAGIC);
-  for (int i = 0; i < weights; i++)
-    table[i] = (table_entry){t->weights[i].subgraph, t->weights[i].tensor,
-                             inlay_tensor_count(t->weights[i].value)};
+  list_weights(t, list);
+  for (int i = 0; i < weights; i++) table[i] = list[i].entry;
   c->pieces[c->count++] = (inlay_piece){&c->header, sizeof c->header};
   c->pieces[c->count++] = (inlay_piece){table, weights * sizeof *table};
   for (int state = STEP_PARAMETERS; state <= STEP_PARAMETERS + moments; state++)
     for (int i = 0; i < weights; i++)
-      c->pieces[c->count++] =
-          (inlay_piece){(const float *)t->memory[state] + t->recipe.weights.items[i].offset,
-                        table[i].count * sizeof(float)};
+      c->pieces[c->count++] = (inlay_piece){
+          (const float *)t->memory[state] + t->recipe.weights.items[list[i].index].offset,
+          table[i].count * sizeof(float)};
   for (const inlay_state *state = plan->states + STEP_STATES;
        state < plan->states + plan->state_count; state++) {
     c->pieces[c->count++] = (inlay_piece){inlay_state_memory(t->states, state), state->bytes};

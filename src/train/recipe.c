@@ -39,6 +39,7 @@ static inlay_status give_shape(inlay_recipe *r, const inlay_input_shape *given,
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "cannot resize input %d; there are %d",
                       given->index, r->input_count);
   inlay_tensor *input = &r->ports[given->index];
+  r->batched[given->index] |= input->free_rank && given->rank > 0;
   if (given->rank < r->batched[given->index] || given->rank > INLAY_MAX_RANK)
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "input '%s' cannot have %d axes", input->name,
                       given->rank);

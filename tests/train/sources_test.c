@@ -88,6 +88,33 @@ TEST(a_saved_model_trains_its_variables) {
   expect_error(&error, INLAY_BAD_ARGUMENT, "from another model");
 }
 
+/* The checkpoint is after one step of SGD at 0.5 on ones, for y = x * v + w. */
+TEST(a_saved_models_checkpoint_in_format_1_is_read) {
+  inlay_model *model = own_model(inlay_model_open(FIXTURES "/version1/saved_model", NULL));
+  const inlay_train_options options = plain_descent();
+  inlay_trainer *trainer = start_trainer(model, NULL, &options);
+  inlay_error error;
+  SUCCEEDS(inlay_trainer_load(trainer, FIXTURES "/version1/saved_model_checkpoint", NULL, &error));
+  assert_true(has_parameters(trainer, (float[]){10 - 5.5F, 20 - 11, 1 - 5.5F, 2 - 11}));
+}
+
+TEST(an_input_with_no_shape_takes_a_batch) {
+  CHECKPOINT(1, {"v", SAVED_FLOAT, SHAPE(2), (float[]){10, 20}, 0, NULL});
+  write_model(
+      format("%s; restore restore_v; x = float; r = ReadVariableOp v dtype=float;"
+             "y = Mul x r; sign serving_default x=x > y=y",
+             restored("v", "VarHandleOp", "float", "v", "")));
+  inlay_session_options session = INLAY_SESSION_OPTIONS_INIT;
+  session.shapes = &(inlay_input_shape){0, 2, {4, 2}};
+  session.shape_count = 1;
+  const inlay_train_options options = plain_descent();
+  inlay_trainer *trainer = start_trainer(open_model_folder(), &session, &options);
+  assert_true(inlay_trainer_input_is_batched(trainer, 0));
+  assert_int_equal(inlay_trainer_describe(trainer)->batch_size, 4);
+  step_on_ones(trainer);
+  assert_true(has_parameters(trainer, (float[]){5, 10}));
+}
+
 #define TABLE(w, ...) \
   flat_table(w, (flat_field[]){__VA_ARGS__}, COUNT(((flat_field[]){__VA_ARGS__})))
 #define LIST(w, ...) \
@@ -139,4 +166,6 @@ TEST(a_circle_file_brings_its_settings) {
 }
 
 TEST_MAIN(CASE(another_signature_follows_the_weights_that_it_shares),
-          CASE(a_saved_model_trains_its_variables), CASE(a_circle_file_brings_its_settings))
+          CASE(a_saved_model_trains_its_variables),
+          CASE(a_saved_models_checkpoint_in_format_1_is_read),
+          CASE(an_input_with_no_shape_takes_a_batch), CASE(a_circle_file_brings_its_settings))
