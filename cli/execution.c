@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/report.h"
 #include "execution/ranks.h"
 #include "execution/statistics.h"
@@ -52,6 +53,9 @@ static void interrupt(int signal_number) {
 }
 
 bool control_runs(execution_settings *settings, inlay_execution *execution) {
+  const char *const paths[] = {settings->trace_path, settings->profile_path, settings->ranges_path};
+  for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
+    if (paths[i] && !check_writable(paths[i])) return false;
   if (settings->ranks_path && !(settings->ranks = use_ranks(settings->ranks_path, execution)))
     return false;
   interruptible = settings->execution = execution;

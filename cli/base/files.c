@@ -101,3 +101,16 @@ bool write_file(const char *path, const void *data, size_t bytes) {
   fwrite(data, 1, bytes, file.stream);
   return new_file_commit(&file);
 }
+
+bool check_writable(const char *path) {
+  struct stat old;
+  if (!*path) return FAIL("cannot write a file with an empty name");
+  if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    return FAIL("cannot write %s: it is %s", path,
+                S_ISDIR(old.st_mode) ? "a folder" : "not an ordinary file");
+  new_file file;
+  if (!new_file_open(&file, path)) return false;
+  fclose(file.stream);
+  unlink(file.draft_path);
+  return true;
+}

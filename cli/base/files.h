@@ -34,4 +34,7 @@ bool new_file_commit(new_file *file);
 /* Those two, around one write. */
 bool write_file(const char *path, const void *data, size_t bytes);
 
+/* Tries a draft, so that long work need not be wasted on a path that cannot take its result. */
+bool check_writable(const char *path);
+
 #endif

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "arrays/npz.h"
 #include "base/files.h"
@@ -21,19 +20,6 @@ static bool is_same_file(const char *a, const char *b) {
 static bool is_same_place(const char *a, const char *b) {
   return strcmp(basename(format("%s", a)), basename(format("%s", b))) == 0 &&
          is_same_file(dirname(format("%s", a)), dirname(format("%s", b)));
-}
-
-static bool check_writable(const char *path) {
-  struct stat old;
-  if (!*path) return FAIL("cannot write a file with an empty name");
-  if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
-    return FAIL("cannot write %s: it is %s", path,
-                S_ISDIR(old.st_mode) ? "a folder" : "not an ordinary file");
-  new_file file;
-  if (!new_file_open(&file, path)) return false;
-  fclose(file.stream);
-  unlink(file.draft_path);
-  return true;
 }
 
 bool check_destinations(text_list paths, text_list sources) {
