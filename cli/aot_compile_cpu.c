@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "isa_list.h"
 #include "llvm/class.h"
 #include "llvm/toolchain.h"

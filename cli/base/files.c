@@ -10,6 +10,11 @@
 #include "base/memory.h"
 #include "base/report.h"
 
+const char *file_name_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 bool has_extension(const char *path, const char *extension) {
   const char *point = strrchr(path, '.');
   return point && strcasecmp(point, extension) == 0;

@@ -10,6 +10,9 @@
 #define MAX_FILE_GIB 4
 #define MAX_FILE_BYTES ((uint64_t)MAX_FILE_GIB << 30)
 
+/* What follows the last slash. */
+const char *file_name_of(const char *path);
+
 /* In any letter case. `extension` includes the point. */
 bool has_extension(const char *path, const char *extension);
 

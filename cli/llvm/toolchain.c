@@ -79,11 +79,6 @@ bool build_object(const compiler *self, generated_files sources, generated_file 
   return build_aside(words, sources, object);
 }
 
-const char *file_name_of(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 bool save_beside(generated_files files, const char *path) {
   int length = (int)(file_name_of(path) - path);
   /* The last slash goes, unless it is the root. */

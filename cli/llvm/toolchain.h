@@ -27,7 +27,4 @@ bool build_aside(text_list words, generated_files sources, generated_file *produ
 /* Writes `files` in the folder of `path`. */
 bool save_beside(generated_files files, const char *path);
 
-/* The part of `path` after its folder. */
-const char *file_name_of(const char *path);
-
 #endif

@@ -26,7 +26,7 @@ const char *path_of_source(const char *source) {
 }
 
 static bool read_npy_field(const char *path, field_list *fields) {
-  const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
+  const char *file = file_name_of(path);
   field added = {format("%.*s", (int)(strlen(file) - strlen(".npy")), file), path,
                  .is_mapped = true};
   if (!npy_map(path, &added.values)) return false;

@@ -49,3 +49,9 @@ void inlay_error_append(inlay_error *error, const char *format, ...) {
   appendv(error, format, list);
   va_end(list);
 }
+
+inlay_reason inlay_system_reason(int cause) {
+  inlay_reason reason = {"unknown error"};
+  (void)strerror_r(cause, reason.text, sizeof reason.text);
+  return reason;
+}

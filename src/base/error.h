@@ -22,6 +22,12 @@ INLAY_PRINTF(3, 0) inlay_status inlay_failv(inlay_error *error, inlay_status sta
 
 inlay_status inlay_fail_memory(inlay_error *error);
 
+/* What the system calls an errno. */
+typedef struct inlay_reason {
+  char text[128];
+} inlay_reason;
+inlay_reason inlay_system_reason(int cause);
+
 /* Puts "place: " before the message, as a failure passes a caller that knows the place. */
 INLAY_PRINTF(2, 3) void inlay_error_prefix(inlay_error *error, const char *format, ...);
 

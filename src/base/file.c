@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,10 +9,8 @@
 #include "base/error.h"
 
 static inlay_status fail_errno(inlay_error *error, const char *action) {
-  char reason[128] = "unknown error";
-  (void)strerror_r(errno, reason, sizeof reason);
   return inlay_fail(error, INLAY_IO_ERROR, "cannot %s the file: %s; check the path and its access",
-                    action, reason);
+                    action, inlay_system_reason(errno).text);
 }
 
 static inlay_status copy_open_file(int file, size_t bytes, inlay_mapping *mapping,

@@ -53,11 +53,9 @@ static void flush_folder(char *path) {
 }
 
 static inlay_status fail_to_write(const char *path, int cause, inlay_error *error) {
-  char reason[128] = "unknown error";
-  (void)strerror_r(cause, reason, sizeof reason);
   return inlay_fail(error, INLAY_IO_ERROR,
                     "cannot write %.600s: %s; check the folder, its access and the free space",
-                    path, reason);
+                    path, inlay_system_reason(cause).text);
 }
 
 inlay_status inlay_replace_file(const char *path, const inlay_piece *pieces, int count,

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,9 +12,8 @@
 inlay_status inlay_fail_system(inlay_error *error, const char *action) {
   if (errno == EPIPE)
     return inlay_fail(error, INLAY_IO_ERROR, "the other process has gone; see why it ended");
-  char reason[128] = "unknown error";
-  (void)strerror_r(errno, reason, sizeof reason);
-  return inlay_fail(error, INLAY_IO_ERROR, "cannot %s: %s", action, reason);
+  return inlay_fail(error, INLAY_IO_ERROR, "cannot %s: %s", action,
+                    inlay_system_reason(errno).text);
 }
 
 double inlay_deadline(double seconds) { return seconds > 0 ? inlay_now() + seconds : INFINITY; }
