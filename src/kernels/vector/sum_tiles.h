@@ -46,9 +46,12 @@ KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_produ
   UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
       vf_zero();
   if (s->is_cold) {
-    const float *ahead = s->gate ? s->gate : s->c;
-    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j += 16 / LANES)
-        PREFETCH(ahead, ((row + i) * c_row + column[j]) * sizeof(float));
+    const float *gate = s->gate ? s->gate : s->c;
+    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j += 16 / LANES) {
+      const size_t bytes = (size_t)((row + i) * c_row + column[j]) * sizeof(float);
+      PREFETCH(gate, bytes);
+      PREFETCH(s->c, bytes);
+    }
   }
   for (ptrdiff_t y = 0; y < s->outer.count; y++) {
     for (ptrdiff_t x = 0; x < s->middle.count; x++) {
