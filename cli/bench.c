@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "bench/findings.h"
 #include "execution.h"
+#include "tensorflow.h"
 
 typedef struct bench_settings {
   bench_budget budget;
@@ -77,9 +78,13 @@ static int bench_main(char **arguments) {
   input_settings in = {0};
   execution_settings how = EXECUTION_SETTINGS_INIT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  const option_group groups[] = {{bench_options, &settings},  {input_options, &in},
-                                 {plan_options, &options},    {execution_options, &how},
-                                 {running_options, &options}, {0}};
+  const option_group groups[] = {{bench_options, &settings},
+                                 {input_options, &in},
+                                 {plan_options, &options},
+                                 {tensorflow_options, &options},
+                                 {execution_options, &how},
+                                 {running_options, &options},
+                                 {0}};
   int status;
   const char *path = parse_arguments(&bench_command, groups, arguments, &status);
   if (!path) return status;

@@ -5,6 +5,7 @@
 #include "inspect/survey.h"
 #include "model.h"
 #include "shapes.h"
+#include "tensorflow.h"
 
 typedef struct inspect_settings {
   bool tensors, plan, json, dot;
@@ -50,7 +51,8 @@ static bool inspect_model(const char *path, const inlay_model *model,
 static int inspect_main(char **arguments) {
   inspect_settings settings = {0};
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  const option_group groups[] = {{inspect_options, &settings}, {plan_options, &options}, {0}};
+  const option_group groups[] = {
+      {inspect_options, &settings}, {plan_options, &options}, {tensorflow_options, &options}, {0}};
   int status;
   const char *path = parse_arguments(&inspect_command, groups, arguments, &status);
   if (!path) return status;
@@ -58,8 +60,10 @@ static int inspect_main(char **arguments) {
     return usage_error(&inspect_command, "--dot does not go with --json, --plan or --tensors");
 
   inlay_error error;
-  const inlay_model_options opening = opening_for(&options);
-  inlay_model *model = inlay_model_open_with(path, &opening, &error);
+  inlay_model_options opening = opening_for(&options);
+  expect_tensorflow();
+  inlay_model *model =
+      add_tensorflow(&opening, &error) ? inlay_model_open_with(path, &opening, &error) : NULL;
   bool ok = model ? inspect_model(path, model, &options, &settings) : FAIL("%s", error.message);
   inlay_model_free(model);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "command.h"
+#include "tensorflow.h"
 
 static const command *const commands[] = {
     &run_command, &inspect_command, &bench_command, &compile_command, &convert_command,
@@ -63,6 +64,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  remember_command_line(argv);
   /* A write past the limit on file size then fails like any other, and its draft is removed. */
   signal(SIGXFSZ, SIG_IGN);
   int status = dispatch(argc, argv);

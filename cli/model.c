@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/report.h"
+#include "tensorflow.h"
 
 const char *parse_isa(const char *text, void *field) {
   comma_list names = {0};
@@ -53,6 +54,7 @@ const option running_options[] = {
 inlay_model *open_signature(const char *path, inlay_model_options opening, const char *signature,
                             inlay_error *error) {
   opening.signature = signature ? signature : "";
+  if (!add_tensorflow(&opening, error)) return NULL;
   return inlay_model_open_with(path, &opening, error);
 }
 
@@ -74,6 +76,7 @@ inlay_model *open_model(const char *path, const inlay_allocator *allocator,
 bool load_model(loaded_model *loaded, const char *path, const inlay_allocator *allocator,
                 const inlay_session_options *options) {
   inlay_error error;
+  expect_tensorflow();
   *loaded = (loaded_model){open_model(path, allocator, options, &error), NULL};
   if (loaded->model) loaded->session = inlay_session_create(loaded->model, options, &error);
   /* The file's shapes may be placeholders, which the inputs will put right. */

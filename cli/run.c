@@ -8,6 +8,7 @@
 #include "model.h"
 #include "outputs/save.h"
 #include "outputs/show.h"
+#include "tensorflow.h"
 
 enum { DEFAULT_TOP = 5 };
 
@@ -77,9 +78,13 @@ static int run_main(char **arguments) {
   output_settings out = {0};
   execution_settings how = EXECUTION_SETTINGS_INIT;
   inlay_session_options options = INLAY_SESSION_OPTIONS_INIT;
-  const option_group groups[] = {{input_options, &in},        {output_options, &out},
-                                 {plan_options, &options},    {execution_options, &how},
-                                 {running_options, &options}, {0}};
+  const option_group groups[] = {{input_options, &in},
+                                 {output_options, &out},
+                                 {plan_options, &options},
+                                 {tensorflow_options, &options},
+                                 {execution_options, &how},
+                                 {running_options, &options},
+                                 {0}};
   int status;
   const char *path = parse_arguments(&run_command, groups, arguments, &status);
   if (!path) return status;

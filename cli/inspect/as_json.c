@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "inspect/partitions.h"
 #include "inspect/survey.h"
 #include "steps.h"
 
@@ -136,6 +137,7 @@ void print_survey_json(const survey *facts) {
   if (facts->with_tensors) json_object_set_new(json, "tensors", tensors_json(model));
   json_object_set_new(json, "op_counts", op_groups_json(facts->ops, false));
   json_object_set_new(json, "unsupported_ops", op_groups_json(facts->unsupported, true));
+  json_object_set_new(json, "partitions", partitions_json(model));
   json_object_set_new(json, "plan", plan_json(facts));
   json_object_set_new(json, "error", json_text(facts->problem));
   print_json_document(json);

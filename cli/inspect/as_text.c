@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "inspect/partitions.h"
 #include "inspect/survey.h"
 #include "steps.h"
 #include "tensor_text.h"
@@ -106,6 +107,7 @@ void print_survey_text(const survey *facts) {
   print_state(facts->session);
   for (int i = 0; facts->with_tensors && i < info->subgraph_count; i++) print_tensors(model, i);
   print_ops(facts);
+  print_partitions(model);
   if (facts->session) {
     print_plan(facts);
   } else {

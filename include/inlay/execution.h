@@ -96,10 +96,11 @@ typedef enum inlay_span {
   INLAY_SPAN_APPLY = 3,
   INLAY_SPAN_BRANCH = 4, /* With the arm that is taken. */
   INLAY_SPAN_LOOP = 5,   /* With all its turns. */
-  INLAY_SPAN_STEP = 6
+  INLAY_SPAN_STEP = 6,
+  INLAY_SPAN_DELEGATE = 7 /* A partition that is no step, as it shapes its own outputs. */
 } inlay_span;
 
-/* "run", "forward", "backward", "apply", "branch", "loop" or "step"; NULL for any other value. */
+/* "run", "forward", "backward", "apply", "branch", "loop", "step" or "delegate"; else NULL. */
 INLAY_API const char *inlay_span_name(inlay_span span);
 
 /* It lasts, with all that it points to, until the callback returns. Later releases may add fields

@@ -203,9 +203,16 @@ typedef struct inlay_model_options {
    * not write is a constant. "" is the default one. With NULL, a variable that any signature writes
    * is state for them all. */
   const char *signature;
+  /* Copied; see delegate.h. An op goes to the first that supports it. */
+  const struct inlay_delegate *const *delegates;
+  int delegate_count;
+  /* Otherwise a model with TensorFlow ops that inlay lacks loads the library that the variable
+   * INLAY_TENSORFLOW names; see tensorflow.h. */
+  bool ignore_environment;
 } inlay_model_options;
 
-#define INLAY_MODEL_OPTIONS_INIT {sizeof(inlay_model_options), NULL, NULL, NULL, NULL, NULL, NULL}
+#define INLAY_MODEL_OPTIONS_INIT \
+  {sizeof(inlay_model_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, false}
 
 /* Maps a .tflite or .circle file, a SavedModel's folder or a frozen graph (.pb or .pbtxt), and
  * checks its structure. An INLAY_MINIMAL build reads only the first two. No file may be changed in

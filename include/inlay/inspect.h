@@ -18,6 +18,7 @@ typedef struct inlay_model_info {
   size_t file_bytes;
   size_t weight_bytes; /* Constants as the file stores them; a shared one counts once. */
   int subgraph_count;
+  int partition_count; /* That delegates run. */
 } inlay_model_info;
 
 /* Inputs, outputs and operands are indices for inlay_model_tensor(). */
@@ -37,9 +38,11 @@ typedef struct inlay_signature_info {
 
 typedef struct inlay_op_info {
   const char *name;        /* As the format calls it, such as "CONV_2D", or a custom op's name. */
-  const char *unsupported; /* NULL if inlay has the op for these types; otherwise the reason. */
+  const char *unsupported; /* NULL if inlay or a delegate can run it; otherwise the reason. */
   int input_count, output_count;
   const int32_t *inputs, *outputs; /* -1 stands for an optional input that is left out. */
+  const char *delegate;            /* The name of the one that runs it, or NULL if inlay does. */
+  int partition;                   /* If so, which of the model's partitions it is in. */
 } inlay_op_info;
 
 INLAY_API const inlay_model_info *inlay_model_describe(const inlay_model *model);

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "codegen/unit.h"
+#include "partition/partition.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -53,7 +54,8 @@ static inlay_status read_request(inlay_unit *unit, const inlay_compile_options *
   INLAY_TRY(choose_variants(unit, error));
   INLAY_TRY(
       inlay_model_select(&unit->model, options->tags, options->feeds, options->fetches, error));
-  return inlay_model_entry(unit->model, options->signature, &unit->entry, error);
+  INLAY_TRY(inlay_model_entry(unit->model, options->signature, &unit->entry, error));
+  return inlay_require_native(unit->model, unit->entry.function, "compiled", error);
 }
 
 /* The library's other stages name the model in their errors themselves. */

@@ -7,7 +7,8 @@
 #define TEXT_OF(number) #number
 #define TEXT(number) TEXT_OF(number)
 
-enum { MOST_LISTED_OPS = 32 };
+/* The list ends early enough to leave room for a remedy. */
+enum { MOST_LISTED_OPS = 32, LONGEST_LIST = 540 };
 
 inlay_status inlay_check_condition(const inlay_form *form, inlay_error *error) {
   if (inlay_shape_count(&form->shape) == 1) return INLAY_OK;
@@ -89,12 +90,15 @@ typedef struct census {
   const char *listed[MOST_LISTED_OPS];
   int count;
   inlay_error *error;
+  const char *remedy;
 } census;
 
 static void list_op(census *c, const inlay_op_info *op, inlay_origin where, bool called) {
   for (int i = 0; i < c->count; i++)
     if (strcmp(c->listed[i], op->name) == 0) return;
-  if (c->count == MOST_LISTED_OPS) return;
+  if (c->count == MOST_LISTED_OPS ||
+      (c->remedy && c->count && strlen(c->error->message) > LONGEST_LIST))
+    return;
   if (!c->count)
     inlay_fail(c->error, INLAY_UNSUPPORTED, "unsupported ops, to replace or leave out:");
   inlay_error_append(c->error, "%s %.80s (op %d", c->count ? "," : "", op->name, where.index);
@@ -108,6 +112,8 @@ static void list_function(census *c, int function, bool called) {
   c->visited[function] = true;
   for (int i = 0; i < c->program->functions[function].info.op_count; i++) {
     const inlay_instruction *instruction = &c->program->functions[function].instructions[i];
+    if (instruction->info.unsupported && instruction->tf_node)
+      c->remedy = c->program->tensorflow_remedy;
     if (instruction->info.unsupported)
       list_op(c, &instruction->info, (inlay_origin){function, i}, called);
     else
@@ -121,5 +127,6 @@ void inlay_expect_support(inlay_builder *b, const inlay_program *program, int fu
               .visited = inlay_scratch(b, program->info.subgraph_count, sizeof(bool)),
               .error = b->error};
   if (c.visited) list_function(&c, function, false);
+  if (c.remedy) inlay_error_append(c.error, "; %s", c.remedy);
   if (c.count) b->status = INLAY_UNSUPPORTED;
 }

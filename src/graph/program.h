@@ -62,7 +62,13 @@ typedef struct inlay_function {
   inlay_tensor *tensors;
   inlay_instruction *instructions;
   bool sets_up;
+  const int32_t *order; /* Of the instructions, if partitions have changed it. */
 } inlay_function;
+
+/* The instruction that is traced at a position. Segments count positions. */
+static inline int inlay_op_at(const inlay_function *function, int position) {
+  return function->order ? function->order[position] : position;
+}
 
 static inline const inlay_instruction *inlay_traced_instruction(const inlay_function *function,
                                                                 int index) {
@@ -86,6 +92,7 @@ typedef struct inlay_program {
   inlay_signature_info *signatures;
   int signature_count;
   INLAY_LIST(inlay_resource) resources;
+  const char *tensorflow_remedy; /* If set, how to run its unsupported TensorFlow ops. */
 } inlay_program;
 
 /* For readers: whether a call's operands have the number and the types that its callees take. */

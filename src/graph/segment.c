@@ -91,7 +91,8 @@ static void add_writes(inlay_tracer *t) {
   uint8_t *marks = inlay_scratch(b, t->function->info.tensor_count, 1);
   if (!marks) return;
   for (int i = segment->first; i < t->function->info.op_count; i++) {
-    const inlay_op_info *op = &inlay_traced_instruction(t->function, i)->info;
+    const inlay_op_info *op =
+        &inlay_traced_instruction(t->function, inlay_op_at(t->function, i))->info;
     bool handed_on = i == segment->end && segment->ending == INLAY_HANDS_ON;
     if (i < segment->end)
       mark(marks, op->outputs, op->output_count, WRITTEN);
@@ -141,7 +142,7 @@ void inlay_trace(inlay_builder *b, const inlay_program *program, const inlay_tra
     add_read(&t, info->inputs[i], input);
   }
   while (segment->end < info->op_count && inlay_ok(b)) {
-    inlay_trace_instruction(&t, segment->end);
+    inlay_trace_instruction(&t, inlay_op_at(t.function, segment->end));
     segment->end += inlay_ok(b);
   }
   if (all.stopped) resume_builder(&all);

@@ -32,7 +32,8 @@ typedef struct inlay_answers {
 typedef enum {
   INLAY_RETURNS, /* The function is done. */
   INLAY_ASKS,    /* Instruction `end` needs the values of the graph's last output. */
-  INLAY_HANDS_ON /* Instruction `end` calls functions or reshapes a variable: the session does. */
+  INLAY_HANDS_ON /* Instruction `end` is a call, a partition or reshapes a variable: the session
+                    does it. */
 } inlay_ending;
 
 typedef struct inlay_segment {

@@ -82,12 +82,14 @@ inlay_value *inlay_read_tensor(inlay_tracer *t, int index) {
   return t->values[index] = value;
 }
 
-/* A list, which is declared as a variant, is held in the type of its elements. */
+/* A list, which is declared as a variant, is held in the type of its elements. A variant or a
+ * resource that a delegate keeps is held as a uint64. */
 static void write_tensor(inlay_tracer *t, int index, inlay_value *value) {
   const inlay_tensor *tensor = &t->function->tensors[index];
   if (!value)
     inlay_refuse(t->all->b, INLAY_BAD_MODEL, "it has too many outputs; convert the model again");
-  else if (value->form.type != tensor->form.type && tensor->form.type != INLAY_VARIANT)
+  else if (value->form.type != tensor->form.type && tensor->form.type != INLAY_VARIANT &&
+           !(tensor->form.type == INLAY_RESOURCE && value->form.type == INLAY_UINT64))
     inlay_refuse(t->all->b, INLAY_BAD_MODEL,
                  "it gives %s, but the file declares tensor '%s' as %s; convert the model again",
                  inlay_type_name(value->form.type), tensor->name,
@@ -130,7 +132,8 @@ void inlay_trace_function(inlay_tracing *all, int function, inlay_value *const *
   if (!inlay_ok(b)) return;
   all->called += (int)cost;
   for (int i = 0; i < info->input_count; i++) t.values[info->inputs[i]] = arguments[i];
-  for (int i = 0; i < info->op_count && inlay_ok(b); i++) inlay_trace_instruction(&t, i);
+  for (int i = 0; i < info->op_count && inlay_ok(b); i++)
+    inlay_trace_instruction(&t, inlay_op_at(t.function, i));
   if (!inlay_ok(b)) return;
   b->origin = caller;
   for (int i = 0; i < info->output_count; i++) results[i] = inlay_read_tensor(&t, info->outputs[i]);

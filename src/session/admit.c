@@ -1,5 +1,6 @@
 /* Decides from planned times how a plan is tiled, and whether and where it uses threads. */
 #include "base/limits.h"
+#include "partition/steps.h"
 #include "session/model.h"
 #include "session/run.h"
 
@@ -96,7 +97,7 @@ static bool admit(inlay_execution *execution, inlay_instance *instance) {
 
 inlay_status inlay_execution_admit(inlay_execution *execution, inlay_instance *instance,
                                    inlay_error *error) {
-  if (admit(execution, instance)) return INLAY_OK;
+  if (admit(execution, instance)) return inlay_admit_job_steps(execution, instance, error);
   inlay_model_fail_memory(execution->model, error);
   return INLAY_NO_MEMORY;
 }

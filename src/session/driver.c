@@ -2,11 +2,7 @@
 
 #include <string.h>
 
-/* A function's tensors. The data of each is in its room, in a caller's, or in the model. */
-typedef struct inlay_frame {
-  inlay_datum *tensors;
-  inlay_room *rooms;
-} inlay_frame;
+#include "partition/driven.h"
 
 /* A call in progress. */
 typedef struct activation {
@@ -145,8 +141,21 @@ static inlay_status run_callee(const activation *a, int op, const inlay_instruct
   return INLAY_OK;
 }
 
+static inlay_status run_part(const activation *a, const inlay_part *part) {
+  inlay_execution *execution = a->driver->segments.execution;
+  const inlay_datum *results;
+  inlay_span_begin(execution, INLAY_SPAN_DELEGATE, part->first);
+  INLAY_TRY(
+      inlay_span_end(execution, INLAY_SPAN_DELEGATE, part->first,
+                     inlay_drive_part(a->driver, part, a->frame.tensors, &results, a->error)));
+  for (int i = 0; i < part->info.output_count; i++)
+    INLAY_TRY(store(a, part->instruction.info.outputs[i], results[i]));
+  return INLAY_OK;
+}
+
 static inlay_status run_handed_on(const activation *a, int op) {
-  const inlay_instruction *instruction = &function_of(a)->instructions[op];
+  const inlay_instruction *instruction = inlay_traced_instruction(function_of(a), op);
+  if (inlay_part_of(instruction)) return run_part(a, inlay_part_of(instruction));
   if (instruction->control == INLAY_NO_CONTROL) return assign(a, &instruction->info);
   bool loops = instruction->control == INLAY_LOOP;
   if (!loops && instruction->control != INLAY_BRANCH) return run_callee(a, op, instruction);
@@ -199,7 +208,7 @@ static inlay_status run_function(const activation *a, inlay_trace_request reques
     if (segment->ending == INLAY_ASKS)
       INLAY_TRY(add_answer(a, ran, &request.answers));
     else
-      INLAY_TRY(run_handed_on(a, request.first++));
+      INLAY_TRY(run_handed_on(a, inlay_op_at(function_of(a), request.first++)));
   }
 }
 
@@ -226,6 +235,7 @@ inlay_status inlay_finish_run(inlay_driver *driver, const inlay_instance *start,
 void inlay_driver_free(inlay_driver *driver) {
   const inlay_allocator *allocator = &driver->pool.allocator;
   inlay_segments_free(&driver->segments);
+  inlay_release_driven_parts(driver);
   if (!driver->frames) return;
   const inlay_program *program = &driver->segments.model->program;
   for (int i = 0; i < program->info.subgraph_count; i++) {

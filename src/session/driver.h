@@ -11,12 +11,19 @@ typedef struct inlay_room {
   size_t bytes;
 } inlay_room;
 
+/* A function's tensors. The data of each is in its room, in a caller's, or in the model. */
+typedef struct inlay_frame {
+  inlay_datum *tensors;
+  inlay_room *rooms;
+} inlay_frame;
+
 /* Start one as `{.segments = ...}`. */
 typedef struct inlay_driver {
   inlay_segments segments;
   inlay_pool pool;
-  struct inlay_frame *frames; /* Nothing recurs, so a function needs only one. */
+  inlay_frame *frames; /* Nothing recurs, so a function needs only one. */
   inlay_room answers;
+  struct inlay_driven *driven;
 } inlay_driver;
 
 /* Goes on from the first segment, which `start` has just run on the inputs in `ports`, or from the

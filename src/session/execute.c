@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "base/limits.h"
+#include "partition/steps.h"
 #include "session/model.h"
 #include "session/run.h"
 
@@ -105,6 +106,8 @@ static void lead(inlay_run *run) { run_range(run, 0, run->instance->plan->info.s
 
 static inlay_status report(const inlay_run *run, inlay_error *error) {
   if (run->fault == STEP_STOPPED) return inlay_report_stop(run->execution, error);
+  if (run->fault == FAULT_IN_DELEGATE)
+    return inlay_report_job_step(run->instance, run->failed_step, error);
   const inlay_step_info *info = &run->instance->plan->steps[run->failed_step].info;
   inlay_fail(error, INLAY_BAD_DATA, "%s", inlay_fault_message(run->fault));
   inlay_model_blame(run->execution->model, (inlay_origin){info->subgraph, info->op}, error);

@@ -45,6 +45,7 @@ struct inlay_execution {
   int observer_count;
   const inlay_tensor *const *run_tensors; /* For the owner to set: what the end of a run shows. */
   int run_tensor_count;
+  bool keeps_outputs; /* In their delegates, until the host fetches them. */
 };
 
 /* `given` is the host's options, and may be NULL. A failure's message names the model. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "partition/steps.h"
+
 static bool resolve_step(inlay_instance *instance, inlay_states *states, const inlay_step *step,
                          inlay_ready_step *ready) {
   const inlay_plan *plan = instance->plan;
@@ -50,7 +52,10 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
   return INLAY_OK;
 }
 
-void inlay_instance_free(inlay_instance *instance) { inlay_pool_free(&instance->pool); }
+void inlay_instance_free(inlay_instance *instance) {
+  inlay_release_job_steps(instance);
+  inlay_pool_free(&instance->pool);
+}
 
 bool inlay_instance_meets_states(const inlay_instance *instance, inlay_states *states) {
   if (!states->reshaped) return true;

@@ -37,6 +37,7 @@ typedef struct inlay_instance {
   int threads;      /* The most that a run uses. */
   bool is_later_segment;
   inlay_schedule schedule;
+  struct inlay_job_step *jobs; /* Of the steps that delegates run. */
 } inlay_instance;
 
 /* Uses `arena` if it is not NULL; its size must have been checked. Inputs become zeros. */

@@ -16,6 +16,10 @@ struct inlay_model {
   const char *no_default;          /* If set, why a session must name what it runs. */
   inlay_program program;
   struct inlay_plan_cache *cache;
+  const struct inlay_delegate *const *delegates; /* Copies of the host's. */
+  int delegate_count;
+  bool ignore_environment;
+  struct inlay_tensorflow *tensorflow; /* Its own, by the environment. */
 };
 
 /* inlay_model_open_with(), but it holds copies of the files, which may then change in place. */

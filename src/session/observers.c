@@ -7,7 +7,7 @@ enum { MOST_SHOWN_RESULTS = 16 };
 
 const char *inlay_span_name(inlay_span span) {
   static const char *const names[] = {"run",    "forward", "backward", "apply",
-                                      "branch", "loop",    "step"};
+                                      "branch", "loop",    "step",     "delegate"};
   return (size_t)span < INLAY_COUNT(names) ? names[span] : NULL;
 }
 

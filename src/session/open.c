@@ -5,6 +5,7 @@
 #include "base/crc32c.h"
 #include "formats/savedmodel/reader.h"
 #include "formats/tflite/reader.h"
+#include "partition/partition.h"
 #include "session/model.h"
 
 /* What a SavedModel or a frozen graph has beyond its program. */
@@ -38,7 +39,9 @@ static inlay_model *new_model(const char *name, const inlay_model_options *optio
   return model;
 }
 
-static inlay_model *finish_opening(inlay_model *model, inlay_status status, inlay_error *error) {
+static inlay_model *finish_opening(inlay_model *model, const inlay_model_options *options,
+                                   inlay_status status, inlay_error *error) {
+  if (status == INLAY_OK) status = inlay_attach_delegates(model, options, error);
   if (status == INLAY_OK) status = inlay_plan_cache_create(model, error);
   if (status == INLAY_OK) return model;
   inlay_model_blame(model, INLAY_NO_ORIGIN, error);
@@ -100,6 +103,9 @@ static inlay_status select_graph(const inlay_model **model, inlay_model_options 
                                  inlay_error *error) {
   inlay_graph_model *graph = (*model)->graph;
   wanted.allocator = &(*model)->pool.allocator;
+  wanted.delegates = (*model)->delegates;
+  wanted.delegate_count = (*model)->delegate_count;
+  wanted.ignore_environment = (*model)->ignore_environment;
   wanted.tags = or_else(wanted.tags, graph->selection.tags);
   wanted.feeds = or_else(wanted.feeds, graph->selection.feeds);
   wanted.fetches = or_else(wanted.fetches, graph->selection.fetches);
@@ -111,7 +117,8 @@ static inlay_status select_graph(const inlay_model **model, inlay_model_options 
   while (*link && !has_selection(*link, &wanted)) link = &(*link)->graph->next;
   inlay_model *other = *link ? NULL : new_model((*model)->name, &wanted, &failure);
   if (other)
-    *link = finish_opening(other, read_graph(other, &graph->file, &wanted, &failure), &failure);
+    *link = finish_opening(other, &wanted, read_graph(other, &graph->file, &wanted, &failure),
+                           &failure);
   if (*link) *model = *link;
   pthread_mutex_unlock(&graph->lock);
   if (failure.status && error) *error = failure;
@@ -149,7 +156,8 @@ static inlay_model *open_path(const char *path, bool copies, const inlay_model_o
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
   if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
   inlay_model *model = new_model(path, &options, error);
-  return model ? finish_opening(model, read_path(model, path, copies, &options, error), error)
+  return model ? finish_opening(model, &options, read_path(model, path, copies, &options, error),
+                                error)
                : NULL;
 }
 
@@ -175,8 +183,8 @@ inlay_model *inlay_model_from_memory(const void *data, size_t bytes,
   if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
   inlay_model *model = new_model("the model in memory", &options, error);
   if (!model) return NULL;
-  return finish_opening(model, read_memory(model, (inlay_mapping){data, bytes}, &options, error),
-                        error);
+  return finish_opening(model, &options,
+                        read_memory(model, (inlay_mapping){data, bytes}, &options, error), error);
 }
 
 inlay_status inlay_model_select(const inlay_model **model, const char *tags, const char *feeds,
@@ -215,6 +223,7 @@ void inlay_model_free(inlay_model *model) {
     pthread_mutex_destroy(&graph->lock);
   }
   inlay_plan_cache_free(model);
+  inlay_detach_delegates(model);
   inlay_unmap_file(&model->mapping);
   inlay_pool_free(&model->pool);
 }

@@ -40,17 +40,20 @@ static inlay_status make_segment(const inlay_segments *segments, const inlay_tra
   inlay_plan *plan;
   INLAY_TRY(inlay_plan_segment(segments->model, request, &how, &plan, error));
   cached_segment *entry = *made = INLAY_NEW(&plan->pool, cached_segment, 1);
+  inlay_status status = INLAY_NO_MEMORY;
   if (entry &&
-      inlay_instance_create(&entry->instance, plan, NULL, segments->states, NULL) == INLAY_OK &&
-      inlay_execution_admit(segments->execution, &entry->instance, NULL) == INLAY_OK) {
+      inlay_instance_create(&entry->instance, plan, NULL, segments->states, NULL) == INLAY_OK)
+    status = inlay_execution_admit(segments->execution, &entry->instance, error);
+  else
+    inlay_model_fail_memory(segments->model, error);
+  if (entry && status == INLAY_OK) {
     entry->plan = plan;
     entry->instance.is_later_segment = true;
     return INLAY_OK;
   }
   if (entry) inlay_instance_free(&entry->instance);
   inlay_plan_free(plan);
-  inlay_model_fail_memory(segments->model, error);
-  return INLAY_NO_MEMORY;
+  return status;
 }
 
 /* Leaves the segment as the newest. */

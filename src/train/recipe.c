@@ -2,6 +2,7 @@
 #include "train/recipe.h"
 
 #include "base/options.h"
+#include "partition/partition.h"
 
 static inlay_status list_ports(inlay_recipe *r, inlay_error *error) {
   r->input_count = r->model->program.functions[r->entry.function].info.input_count;
@@ -147,6 +148,7 @@ static inlay_status prepare(inlay_recipe *r, const inlay_session_options *sessio
 inlay_status inlay_prepare_recipe(inlay_recipe *recipe, const inlay_session_options *session,
                                   const inlay_train_options *options, inlay_error *error) {
   INLAY_TRY(inlay_model_entry(recipe->model, session->signature, &recipe->entry, error));
+  INLAY_TRY(inlay_require_native(recipe->model, recipe->entry.function, "trained", error));
   inlay_status status = prepare(recipe, session, options, error);
   if (status != INLAY_OK) inlay_model_blame(recipe->model, INLAY_NO_ORIGIN, error);
   return status;

@@ -128,9 +128,9 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
   if (!r->circle && fb_int(model, MODEL_VERSION) != TFLITE_VERSION)
     return inlay_tflite_damaged(r, "its schema version is %d, not 3", fb_int(model, MODEL_VERSION));
   if (!subgraphs.count) return inlay_tflite_damaged(r, "it has no subgraph");
-  *program =
-      (inlay_program){.info = {r->circle ? "circle" : "tflite", r->file.bytes, 0, subgraphs.count},
-                      .signature_count = signatures.count};
+  *program = (inlay_program){
+      .info = {r->circle ? "circle" : "tflite", r->file.bytes, .subgraph_count = subgraphs.count},
+      .signature_count = signatures.count};
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&r->buffer_data, r->buffers.count, sizeof(void *)));
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&program->functions, subgraphs.count,
                                   sizeof(inlay_function)));

@@ -4,6 +4,7 @@
 #include <inlay/convert.h>
 
 #include "formats/writer/samples.h"
+#include "partition/partition.h"
 
 typedef struct conversion {
   const inlay_model *model;
@@ -250,6 +251,7 @@ static inlay_status read_request(conversion *c, const inlay_convert_options *opt
 static inlay_status convert(conversion *c, const inlay_convert_options *options, const char *path,
                             inlay_error *error) {
   INLAY_TRY(inlay_model_entry(c->model, options->signature, &c->source.entry, error));
+  INLAY_TRY(inlay_require_native(c->model, c->source.entry.function, "converted", error));
   inlay_status status = read_request(c, options, error);
   if (status != INLAY_OK) return inlay_model_blame(c->model, INLAY_NO_ORIGIN, error), status;
   draft *d = NULL;

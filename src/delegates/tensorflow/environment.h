@@ -1,0 +1,12 @@
+#ifndef INLAY_DELEGATES_TENSORFLOW_ENVIRONMENT_H
+#define INLAY_DELEGATES_TENSORFLOW_ENVIRONMENT_H
+
+#include <inlay/tensorflow.h>
+
+#include "session/model.h"
+
+/* For a model with TensorFlow ops that inlay lacks, and no TensorFlow delegate of the host's: gives
+ * it its own, if the environment names a library, or else gives its program a remedy. */
+inlay_status inlay_tensorflow_from_environment(inlay_model *model, inlay_error *error);
+
+#endif
