@@ -138,14 +138,15 @@ static void *cancel_later(void *context) {
   return NULL;
 }
 
-static void measure_delay(const char *name, void (*add)(subgraph *), int threads) {
-  model_builder *builder = builder_create(1);
-  add(add_subgraph(builder, "main"));
-  size_t bytes;
-  const uint8_t *file = builder_bytes(builder, &bytes);
-  inlay_model *model = inlay_model_from_memory(file, bytes, NULL, &error);
+/* Each int32 scalar that the model takes is set to `turns`. Frees the model. */
+static void time_cancels(const char *name, inlay_model *model, int threads, int32_t turns) {
   require(model);
   inlay_session *session = start(model, INLAY_EXECUTOR_LINEAR, threads, 0).session;
+  for (int i = 0; i < inlay_session_input_count(session); i++) {
+    const inlay_tensor *input = inlay_session_input(session, i);
+    if (inlay_tensor_type(input) == INLAY_INT32 && !inlay_tensor_rank(input))
+      *(int32_t *)inlay_tensor_data(input) = turns;
+  }
   double delays[CANCELS];
   for (int i = 0; i < CANCELS; i++) {
     cancel c = {inlay_session_execution(session), 1000000 + 200000L * i, 0};
@@ -162,6 +163,14 @@ static void measure_delay(const char *name, void (*add)(subgraph *), int threads
          1e6 * middle, 1e6 * delays[CANCELS - 1]);
   inlay_session_free(session);
   inlay_model_free(model);
+}
+
+static void measure_delay(const char *name, void (*add)(subgraph *), int threads) {
+  model_builder *builder = builder_create(1);
+  add(add_subgraph(builder, "main"));
+  size_t bytes;
+  const uint8_t *file = builder_bytes(builder, &bytes);
+  time_cancels(name, inlay_model_from_memory(file, bytes, NULL, &error), threads, 0);
   builder_free(builder);
 }
 
@@ -170,7 +179,8 @@ int main(int argc, char **argv) {
   for (char *list = argc > 1 ? strtok(argv[1], ",") : NULL; list && counts < MOST_COUNTS;
        list = strtok(NULL, ","))
     threads[counts++] = (int)strtol(list, NULL, 10);
-  if (!counts) return fputs("usage: threads 1,2,4 [--train BATCH | MODEL]...\n", stderr), 2;
+  if (!counts)
+    return fputs("usage: threads 1,2,4 [--train BATCH | --cancel MODEL | MODEL]...\n", stderr), 2;
   for (int i = 0; argc == 2 && i < counts; i++) {
     measure_delay("an endless WHILE", add_endless_loop, threads[i]);
     measure_delay("a large matmul", add_large_matmul, threads[i]);
@@ -178,6 +188,9 @@ int main(int argc, char **argv) {
   for (int i = 2; i < argc; i++) {
     if (strcmp(argv[i], "--train") == 0 && i + 1 < argc)
       batch = (int)strtol(argv[++i], NULL, 10);
+    else if (strcmp(argv[i], "--cancel") == 0 && ++i < argc)
+      for (int j = 0; j < counts; j++)
+        time_cancels(argv[i], inlay_model_open(argv[i], &error), threads[j], INT32_MAX);
     else
       measure_gain(argv[i], batch, threads, counts);
   }

@@ -59,6 +59,7 @@ void expect_tensorflow(void) {
   const char *library = settings.library ? settings.library : getenv("INLAY_TENSORFLOW");
   is_expected = true;
   setenv("TF_CPP_MIN_LOG_LEVEL", "3", 0);
+  setenv("TF_ENABLE_ONEDNN_OPTS", "0", 0); /* Its notice ignores that level. */
   if (library) prefer_own_libcrypto(library);
 }
 

@@ -24,8 +24,8 @@ static inlay_status copy_delegate(inlay_model *model, const inlay_delegate *give
   return delegate->name ? INLAY_OK : inlay_fail_memory(error);
 }
 
-inlay_status inlay_attach_delegates(inlay_model *model, const inlay_model_options *options,
-                                    inlay_error *error) {
+inlay_status inlay_copy_delegates(inlay_model *model, const inlay_model_options *options,
+                                  inlay_error *error) {
   int count = options->delegate_count;
   if (count < 0 || (count && !options->delegates))
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "the delegates are missing");
@@ -36,11 +36,16 @@ inlay_status inlay_attach_delegates(inlay_model *model, const inlay_model_option
   model->delegates = delegates;
   model->delegate_count = count;
   model->ignore_environment = options->ignore_environment;
+  return INLAY_OK;
+}
+
+inlay_status inlay_attach_delegates(inlay_model *model, inlay_error *error) {
+  int count = model->delegate_count;
 #ifndef INLAY_MINIMAL
   INLAY_TRY(inlay_tensorflow_from_environment(model, error));
-  if (model->tensorflow) delegates[count++] = inlay_tensorflow_delegate(model->tensorflow);
+  if (model->tensorflow) model->delegates[count++] = inlay_tensorflow_delegate(model->tensorflow);
 #endif
-  return count ? inlay_partition_program(model, delegates, count, error) : INLAY_OK;
+  return count ? inlay_partition_program(model, model->delegates, count, error) : INLAY_OK;
 }
 
 void inlay_detach_delegates(inlay_model *model) {

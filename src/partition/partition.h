@@ -25,10 +25,11 @@ typedef struct inlay_part {
   bool in_order;
 } inlay_part;
 
-/* attach.c. Copies the host's delegates, adds TensorFlow's if the environment names it, and
- * partitions the program. */
-inlay_status inlay_attach_delegates(inlay_model *model, const inlay_model_options *options,
-                                    inlay_error *error);
+/* attach.c. The first comes before the file is read. The second adds TensorFlow's delegate if the
+ * environment names it, and partitions the program. */
+inlay_status inlay_copy_delegates(inlay_model *model, const inlay_model_options *options,
+                                  inlay_error *error);
+inlay_status inlay_attach_delegates(inlay_model *model, inlay_error *error);
 void inlay_detach_delegates(inlay_model *model);
 
 /* Fails, naming the op, if `function` can reach one that a delegate runs. `purpose` is a word such

@@ -16,7 +16,7 @@ struct inlay_model {
   const char *no_default;          /* If set, why a session must name what it runs. */
   inlay_program program;
   struct inlay_plan_cache *cache;
-  const struct inlay_delegate *const *delegates; /* Copies of the host's. */
+  const struct inlay_delegate **delegates; /* Copies of the host's, and room for one more. */
   int delegate_count;
   bool ignore_environment;
   struct inlay_tensorflow *tensorflow; /* Its own, by the environment. */

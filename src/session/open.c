@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/crc32c.h"
+#include "delegates/tensorflow/environment.h"
 #include "formats/savedmodel/reader.h"
 #include "formats/tflite/reader.h"
 #include "partition/partition.h"
@@ -36,12 +37,14 @@ static inlay_model *new_model(const char *name, const inlay_model_options *optio
     return NULL;
   }
   model->pool = pool;
-  return model;
+  if (inlay_copy_delegates(model, options, error) == INLAY_OK) return model;
+  inlay_model_blame(model, INLAY_NO_ORIGIN, error);
+  inlay_model_free(model);
+  return NULL;
 }
 
-static inlay_model *finish_opening(inlay_model *model, const inlay_model_options *options,
-                                   inlay_status status, inlay_error *error) {
-  if (status == INLAY_OK) status = inlay_attach_delegates(model, options, error);
+static inlay_model *finish_opening(inlay_model *model, inlay_status status, inlay_error *error) {
+  if (status == INLAY_OK) status = inlay_attach_delegates(model, error);
   if (status == INLAY_OK) status = inlay_plan_cache_create(model, error);
   if (status == INLAY_OK) return model;
   inlay_model_blame(model, INLAY_NO_ORIGIN, error);
@@ -86,6 +89,8 @@ static inlay_status read_graph(inlay_model *model, const inlay_graph_file *file,
   model->graph = graph;
   graph->file = *file;
   graph->selection = selection;
+  graph->saved.define_op = inlay_tensorflow_define_op;
+  graph->saved.definer = model;
   INLAY_TRY(inlay_read_saved_model(&model->pool, file, &selection, &model->program, &graph->saved,
                                    error));
   model->no_default = graph->saved.no_default;
@@ -117,8 +122,7 @@ static inlay_status select_graph(const inlay_model **model, inlay_model_options 
   while (*link && !has_selection(*link, &wanted)) link = &(*link)->graph->next;
   inlay_model *other = *link ? NULL : new_model((*model)->name, &wanted, &failure);
   if (other)
-    *link = finish_opening(other, &wanted, read_graph(other, &graph->file, &wanted, &failure),
-                           &failure);
+    *link = finish_opening(other, read_graph(other, &graph->file, &wanted, &failure), &failure);
   if (*link) *model = *link;
   pthread_mutex_unlock(&graph->lock);
   if (failure.status && error) *error = failure;
@@ -156,8 +160,7 @@ static inlay_model *open_path(const char *path, bool copies, const inlay_model_o
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
   if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
   inlay_model *model = new_model(path, &options, error);
-  return model ? finish_opening(model, &options, read_path(model, path, copies, &options, error),
-                                error)
+  return model ? finish_opening(model, read_path(model, path, copies, &options, error), error)
                : NULL;
 }
 
@@ -183,8 +186,8 @@ inlay_model *inlay_model_from_memory(const void *data, size_t bytes,
   if (inlay_read_options(&options, sizeof options, given, error) != INLAY_OK) return NULL;
   inlay_model *model = new_model("the model in memory", &options, error);
   if (!model) return NULL;
-  return finish_opening(model, &options,
-                        read_memory(model, (inlay_mapping){data, bytes}, &options, error), error);
+  return finish_opening(model, read_memory(model, (inlay_mapping){data, bytes}, &options, error),
+                        error);
 }
 
 inlay_status inlay_model_select(const inlay_model **model, const char *tags, const char *feeds,

@@ -4,8 +4,9 @@
 #include "base/limits.h"
 #include "delegates/tensorflow/delegate.h"
 
-static inlay_status fetch_definition(const inlay_tensorflow *tf, inlay_pool *pool, const char *name,
-                                     tf_definition *definition, inlay_error *error) {
+inlay_status inlay_tf_fetch_definition(const inlay_tensorflow *tf, inlay_pool *pool,
+                                       const char *name, tf_definition *definition,
+                                       inlay_error *error) {
   const tf_library *api = &tf->api;
   tf_status *status = api->TF_NewStatus();
   tf_buffer *buffer = api->TF_NewBuffer();
@@ -23,7 +24,7 @@ static inlay_status fetch_definition(const inlay_tensorflow *tf, inlay_pool *poo
 
 inlay_status inlay_tf_define(const inlay_tensorflow *tf, inlay_pool *pool, const tf_node *node,
                              tf_definition *definition, inlay_error *error) {
-  INLAY_TRY(fetch_definition(tf, pool, node->op, definition, error));
+  INLAY_TRY(inlay_tf_fetch_definition(tf, pool, node->op, definition, error));
   const InlayTf__Op *op = definition->op;
   InlayTf__Attribute *attributes = INLAY_NEW(pool, InlayTf__Attribute, op->n_attr);
   InlayTf__Node whole = {.name = op->name,

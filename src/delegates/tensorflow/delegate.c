@@ -60,7 +60,7 @@ inlay_tensorflow *inlay_tensorflow_create(const inlay_tensorflow_options *given,
     tf->pool = pool;
     tf->allowed_ops = allowed;
     tf->delegate = (inlay_delegate){.size = sizeof tf->delegate,
-                                    .name = TF_DELEGATE_NAME,
+                                    .name = "tensorflow",
                                     .shapes = inlay_tf_shapes,
                                     .run = inlay_tf_run,
                                     .supports = inlay_tf_supports,

@@ -8,8 +8,6 @@
 #include "formats/tensorflow/messages.h"
 #include "partition/partition.h"
 
-#define TF_DELEGATE_NAME "tensorflow"
-
 struct inlay_tensorflow {
   inlay_pool pool; /* Holds the delegate itself. */
   inlay_delegate delegate;
@@ -34,6 +32,11 @@ typedef struct tf_definition {
 } tf_definition;
 inlay_status inlay_tf_define(const inlay_tensorflow *tf, inlay_pool *pool, const tf_node *node,
                              tf_definition *definition, inlay_error *error);
+
+/* The same without the node. */
+inlay_status inlay_tf_fetch_definition(const inlay_tensorflow *tf, inlay_pool *pool,
+                                       const char *name, tf_definition *definition,
+                                       inlay_error *error);
 
 /* An operation with a node's attributes, or NULL, and then `status` says why. */
 tf_operation *inlay_tf_new_operation(const inlay_tensorflow *tf, const tf_node *node,

@@ -14,31 +14,42 @@ static bool needs_tensorflow(const inlay_program *program) {
   return false;
 }
 
-static inlay_status load_own(inlay_model *model, inlay_error *error) {
-  inlay_tensorflow_options options = INLAY_TENSORFLOW_OPTIONS_INIT;
-  options.allocator = &model->pool.allocator;
+/* The host's, or else the model's own, which is tried once. NULL leaves the program a remedy. */
+static const inlay_tensorflow *find_tensorflow(inlay_model *model) {
+  for (int i = 0; i < model->delegate_count; i++)
+    if (model->delegates[i]->run == inlay_tf_run) return model->delegates[i]->context;
   const char **remedy = &model->program.tensorflow_remedy;
+  if (model->tensorflow || *remedy) return model->tensorflow;
   if (model->ignore_environment || !inlay_tf_library_in_environment()) {
     *remedy =
         "TensorFlow can run its own ops in a session: `pip install tensorflow-cpu` and give the "
         "package's libtensorflow_cc.so.2, or conda-forge's libtensorflow.so.2, as --tensorflow or "
         "INLAY_TENSORFLOW";
-    return INLAY_OK;
+    return NULL;
   }
+  inlay_tensorflow_options options = INLAY_TENSORFLOW_OPTIONS_INIT;
+  options.allocator = &model->pool.allocator;
   inlay_error failure;
   model->tensorflow = inlay_tensorflow_create(&options, &failure);
-  if (model->tensorflow) return INLAY_OK;
+  if (model->tensorflow) return model->tensorflow;
   inlay_error_prefix(&failure, "INLAY_TENSORFLOW");
   *remedy = inlay_pool_string(&model->pool, failure.message, strlen(failure.message));
-  return *remedy ? INLAY_OK : inlay_fail_memory(error);
+  return NULL;
 }
 
 inlay_status inlay_tensorflow_from_environment(inlay_model *model, inlay_error *error) {
   if (!needs_tensorflow(&model->program)) return INLAY_OK;
-  bool given = false;
-  for (int i = 0; i < model->delegate_count; i++) given |= model->delegates[i]->run == inlay_tf_run;
-  if (!given) INLAY_TRY(load_own(model, error));
+  if (!find_tensorflow(model))
+    return model->program.tensorflow_remedy ? INLAY_OK : inlay_fail_memory(error);
   /* The reader of .tflite files has done this already. */
-  if (model->graph && (given || model->tensorflow)) inlay_tf_settle_flex_lists(&model->program);
+  if (model->graph) inlay_tf_settle_flex_lists(&model->program);
   return INLAY_OK;
+}
+
+const void *inlay_tensorflow_define_op(inlay_model *model, inlay_pool *pool, const char *name) {
+  const inlay_tensorflow *tf = find_tensorflow(model);
+  tf_definition definition;
+  return tf && inlay_tf_fetch_definition(tf, pool, name, &definition, NULL) == INLAY_OK
+             ? definition.op
+             : NULL;
 }

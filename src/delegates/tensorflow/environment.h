@@ -9,4 +9,7 @@
  * it its own, if the environment names a library, or else gives its program a remedy. */
 inlay_status inlay_tensorflow_from_environment(inlay_model *model, inlay_error *error);
 
+/* The `define_op` of formats/savedmodel/reader.h. */
+const void *inlay_tensorflow_define_op(inlay_model *model, inlay_pool *pool, const char *name);
+
 #endif

@@ -7,40 +7,39 @@
 
 #include "delegates/tensorflow/delegate.h"
 
-static const char *const harmless_ops[] = {
+static const char harmless_ops[] =
     "AsString DecodeBase64 EncodeBase64 Fingerprint ReduceJoin RegexFullMatch RegexReplace "
     "SdcaFprint StaticRegexFullMatch StaticRegexReplace StringFormat StringJoin StringLength "
     "StringLower StringNGrams StringSplit StringSplitV2 StringStrip StringToHashBucket "
     "StringToHashBucketFast StringToHashBucketStrong StringToNumber StringUpper Substr "
     "UnicodeDecode UnicodeDecodeWithOffsets UnicodeTranscode UnsortedSegmentJoin SparseCrossV2 "
-    "RaggedCross",
+    "RaggedCross "
 
     "DecodeAndCropJpeg DecodeBmp DecodeCSV DecodeCompressed DecodeGif DecodeImage "
     "DecodeJSONExample DecodeJpeg DecodeJxl DecodePaddedRaw DecodePng DecodeRaw DecodeWav "
     "DecodeWebP DeserializeManySparse EncodeJpeg ExtractJpegShape ParseExample ParseExampleV2 "
     "ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample ParseSingleSequenceExample "
-    "ParseTensor",
+    "ParseTensor "
 
     "TensorListConcat TensorListConcatLists TensorListConcatV2 TensorListElementShape "
     "TensorListGather TensorListGetItem TensorListLength TensorListPopBack TensorListPushBack "
     "TensorListPushBackBatch TensorListResize TensorListScatterIntoExistingList TensorListSetItem "
     "TensorListStack TensorMapErase TensorMapHasKey TensorMapInsert TensorMapLookup TensorMapSize "
     "TensorMapStackKeys OptionalGetValue OptionalHasValue RaggedTensorFromVariant "
-    "RaggedTensorToVariantGradient",
+    "RaggedTensorToVariantGradient "
 
     "CSRSparseMatrixComponents CSRSparseMatrixToDense CSRSparseMatrixToSparseTensor "
     "SparseMatrixAdd SparseMatrixMatMul SparseMatrixMul SparseMatrixNNZ SparseMatrixOrderingAMD "
     "SparseMatrixSoftmax SparseMatrixSoftmaxGrad SparseMatrixSparseCholesky "
-    "SparseMatrixSparseMatMul SparseMatrixTranspose",
+    "SparseMatrixSparseMatMul SparseMatrixTranspose "
 
     "AllCandidateSampler LogUniformCandidateSampler UniformCandidateSampler Multinomial "
     "NonDeterministicInts ParameterizedTruncatedNormal RandomCrop RandomGamma RandomPoisson "
     "RandomPoissonV2 RandomShuffle RandomStandardNormal RandomUniform RandomUniformInt "
-    "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessRandomGetAlg TruncatedNormal",
+    "SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 StatelessRandomGetAlg TruncatedNormal "
 
     "Assert CheckNumerics CheckNumericsV2 DeepCopy Empty GuaranteeConst NoOp PreventGradient "
-    "Timestamp UniformQuantizedConvolution UniformQuantizedConvolutionHybrid",
-};
+    "Timestamp UniformQuantizedConvolution UniformQuantizedConvolutionHybrid";
 
 /* Strings that only choose a way of computing, though TensorFlow lists no values for them. */
 static const char harmless_attributes[] =
@@ -72,7 +71,6 @@ static bool is_suspect(const tf_definition *definition) {
 
 bool inlay_tf_permits(const inlay_tensorflow *tf, const tf_definition *definition) {
   const char *name = definition->op->name;
-  for (size_t i = 0; i < INLAY_COUNT(harmless_ops); i++)
-    if (lists(harmless_ops[i], name)) return true;
-  return !is_suspect(definition) || lists(tf->allowed_ops, name) || lists(tf->allowed_ops, "all");
+  return !is_suspect(definition) || lists(harmless_ops, name) || lists(tf->allowed_ops, name) ||
+         lists(tf->allowed_ops, "all");
 }

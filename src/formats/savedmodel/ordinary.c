@@ -90,7 +90,17 @@ inlay_status inlay_sm_output_number(const sm_site *s, sm_step *step, sm_edge edg
   return *number = -1, INLAY_OK;
 }
 
+/* TensorFlow, if it is at hand, knows the ops that the file does not describe. */
+static inlay_status seek_definition(const sm_site *s) {
+  sm_reader *r = s->r;
+  const InlayTf__Op *found =
+      definition_of(s) ? NULL
+                       : r->saved->define_op(r->saved->definer, &r->scratch, s->node->message->op);
+  return found ? inlay_sm_add_name(r, &r->ops, found->name, strlen(found->name), found) : INLAY_OK;
+}
+
 static inlay_status add_unknown(const sm_site *s, sm_op op, sm_step *step) {
+  INLAY_TRY(seek_definition(s));
   /* To leave out one that takes a handle might lose an assignment. */
   for (int i = 0; i < op.inputs.count; i++)
     if (op.inputs.items[i]->type == INLAY_RESOURCE) op.writes = op.has_effects = true;

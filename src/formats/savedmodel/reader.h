@@ -22,6 +22,10 @@ typedef struct inlay_saved_model {
   /* If a session must name what it runs: why, and what there is to choose from. */
   const char *no_default;
   INLAY_LIST(inlay_mapping) mappings; /* The program points into these. The caller unmaps them. */
+  /* For the caller to set. It gives the InlayTf__Op of an op that the file does not describe, in
+   * `pool`, or NULL. */
+  const void *(*define_op)(inlay_model *definer, inlay_pool *pool, const char *name);
+  inlay_model *definer;
 } inlay_saved_model;
 
 /* Whether a path is a folder, or ends in .pb or .pbtxt. */
