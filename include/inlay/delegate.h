@@ -117,12 +117,12 @@ INLAY_API bool inlay_job_should_stop(inlay_job *job);
 
 /* Gives the cause of a failure, and returns `status`. inlay adds the file, the delegate and the op:
  * `node`, or if that is NULL the partition's first. */
+INLAY_API inlay_status inlay_job_fail(inlay_job *job, const inlay_node_info *node,
+                                      inlay_status status, const char *format, ...)
 #if defined(__GNUC__)
-__attribute__((format(printf, 4, 5)))
+    __attribute__((format(printf, 4, 5)))
 #endif
-INLAY_API inlay_status
-inlay_job_fail(inlay_job *job, const inlay_node_info *node, inlay_status status, const char *format,
-               ...);
+    ;
 
 /* ---- Delegates ------------------------------------------------------------------------------- */
 

@@ -190,7 +190,7 @@ const inlay_tensor *inlay_job_shape_output(inlay_job *job, int index, int rank,
                           error.message),
            NULL;
   tensor->form = form;
-  output->shaped = true;
+  output->shaped = job->execution || job->kind == INLAY_JOB_SHAPING;
   bool fills = job->execution && !job->part->delegate->copy_out;
   return !fills || inlay_job_allocate(job, output) == INLAY_OK ? tensor : NULL;
 }
