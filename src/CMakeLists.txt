@@ -91,7 +91,7 @@ set_target_properties(inlay_static inlay_shared PROPERTIES OUTPUT_NAME inlay)
 target_link_options(inlay_shared PRIVATE -Wl,--gc-sections)
 
 # Here "avx512" is plain C with the same lanes and tiles, so that any x86-64 host can test them.
-if(INLAY_TESTS AND "avx512" IN_LIST isas)
+if(INLAY_TESTS AND "avx512" IN_LIST isas AND NOT INLAY_SANITIZE)
   inlay_objects(inlay_wide_kernels ${vector_sources} base/isa.c)
   target_compile_definitions(inlay_wide_kernels PRIVATE KERNEL_ISA=avx512 KERNEL_FOR_WIDE)
   inlay_library(inlay_wide STATIC inlay_core inlay_portable inlay_avx2 inlay_wide_kernels)
