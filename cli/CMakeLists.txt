@@ -10,8 +10,7 @@ add_library(inlay_cli_parts STATIC ${cli_sources})
 target_include_directories(inlay_cli_parts PUBLIC .)
 target_link_libraries(inlay_cli_parts PUBLIC inlay_static PkgConfig::CLI_PACKAGES ${CSV_LIBRARY} m)
 
-# A weak reference to a command would not draw it out of the archive.
-add_executable(inlay_cli main.c $<TARGET_OBJECTS:inlay_cli_parts>)
+add_executable(inlay_cli main.c)
 target_link_libraries(inlay_cli PRIVATE inlay_cli_parts)
 set_target_properties(inlay_cli PROPERTIES OUTPUT_NAME inlay
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

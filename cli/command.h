@@ -14,8 +14,8 @@ typedef struct command {
   int (*main)(char **arguments);
 } command;
 
-extern const command run_command, inspect_command, bench_command, compile_command;
-extern const command __attribute__((weak)) convert_command, log_command, new_command, train_command,
-    plugin_command, aot_compile_cpu_command, cc_command, tune_command;
+extern const command run_command, inspect_command, bench_command, compile_command, convert_command,
+    log_command, new_command, train_command, plugin_command, aot_compile_cpu_command, cc_command,
+    tune_command;
 
 #endif

@@ -11,20 +11,28 @@
 #include "command.h"
 #include "tensorflow.h"
 
-static const command *const commands[] = {
-    &run_command, &inspect_command, &bench_command, &compile_command, &convert_command,
-    &new_command, &train_command,   &log_command,   &plugin_command,  &aot_compile_cpu_command,
-    &cc_command,  &tune_command};
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+static const command *const commands[] = {&run_command,
+                                          &inspect_command,
+                                          &bench_command,
+                                          &compile_command,
+                                          &convert_command,
+                                          &new_command,
+                                          &train_command,
+                                          &log_command,
+                                          &plugin_command,
+                                          &aot_compile_cpu_command,
+                                          &cc_command,
+                                          &tune_command,
+                                          NULL};
 
 static void print_help(FILE *stream) {
   fputs(
-      "Usage: inlay COMMAND MODEL [OPTIONS]\n\nRuns .tflite and .circle models, and compiles them "
-      "to "
-      "C.\n\nCommands:\n",
+      "Usage: inlay COMMAND [MODEL] [OPTIONS]\n\n"
+      "Runs and trains .tflite, .circle and SavedModel models, and compiles them to C.\n\n"
+      "Commands:\n",
       stream);
-  for (const command *const *entry = commands; entry < commands + COMMAND_COUNT; entry++)
-    if (*entry) fprintf(stream, "  %-16s %s\n", (*entry)->name, (*entry)->summary);
+  for (const command *const *entry = commands; *entry; entry++)
+    fprintf(stream, "  %-16s %s\n", (*entry)->name, (*entry)->summary);
   fputs(
       "\nOptions:\n"
       "  --help     Show this help, or after a command its options\n"
@@ -36,8 +44,7 @@ static void print_help(FILE *stream) {
 
 static int run_named(const char *name, char **arguments) {
   comma_list names = {0};
-  for (const command *const *entry = commands; entry < commands + COMMAND_COUNT; entry++) {
-    if (!*entry) continue;
+  for (const command *const *entry = commands; *entry; entry++) {
     if (strcmp((*entry)->name, name) == 0) return (*entry)->main(arguments);
     comma_list_add(&names, (*entry)->name);
   }
