@@ -29,7 +29,6 @@ const char *inlay_describe_foreign(const void *data, size_t bytes) {
   };
   if (!bytes) return "empty; copy or convert it again";
   for (size_t i = 0; i < INLAY_COUNT(known); i++)
-    if (starts_with(data, bytes, known[i].start))
-      return known[i].description;
+    if (starts_with(data, bytes, known[i].start)) return known[i].description;
   return NULL;
 }
