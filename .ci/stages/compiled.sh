@@ -13,7 +13,7 @@ check_on_aarch64() {
   "${cc[@]}" "$here/m_main.c" "$here/m.o" -lm -o "$here/check"
   qemu-aarch64 "$here/check"
   "${cc[@]}" -Iinclude -I"$here" tests/compile/programs/same_bits.c "$here/m.o" \
-    "$work/compiled/library/libinlay.a" -lm -o "$here/same_bits"
+    "$work/neon/libinlay.a" -lm -o "$here/same_bits"
   qemu-aarch64 "$here/same_bits" "$1"
 }
 
@@ -48,8 +48,9 @@ stage_compiled() {
   "${score[@]}" "$shared/mlgo/models"
   "${score[@]}" "$shared/corpus/real" --tag bench --tag float --without hybrid --without stateful
 
-  cmake -S . -B "$work/compiled/library" -DINLAY_MINIMAL=ON --toolchain cmake/aarch64-linux-gnu.cmake
-  cmake --build "$work/compiled/library" --parallel "$jobs" --target inlay_static
+  # The stage `neon` has usually built this already.
+  cmake -S . -B "$work/neon" -DINLAY_MINIMAL=ON --toolchain cmake/aarch64-linux-gnu.cmake
+  cmake --build "$work/neon" --parallel "$jobs" --target inlay_static
   for model in mlgo/models/{inliner_collect,regalloc_evict} corpus/real/tiny_vww_f32; do
     echo "-- $model"
     check_on_aarch64 "$shared/$model/model.tflite"

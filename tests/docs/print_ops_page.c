@@ -165,6 +165,8 @@ int main(void) {
     }
     column += printf("%s`%s`%s,", column ? " " : "", op->name, op->remark);
   }
-  printf("\nand every other custom op.\n");
+  printf(
+      "\nand custom ops other than [Flex ops](tensorflow-ops.md), which need a "
+      "[delegate](delegates.md).\n");
   return fflush(stdout) != 0;
 }
