@@ -1,4 +1,5 @@
-/* The TensorFlow delegate. All but the first test need the library, in INLAY_TEST_TENSORFLOW. */
+/* The TensorFlow delegate. All but the first two tests need the library, in INLAY_TEST_TENSORFLOW.
+ */
 #include <inlay/tensorflow.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -57,6 +58,42 @@ static tensor *inverse(tensor *x) {
 
 static tensor *matrices(subgraph *g) {
   return input_of(g, INLAY_FLOAT32, SHAPE(2, 1, 1), VALUES(2, 4));
+}
+
+static inlay_support look_at_options(void *seen, const inlay_node_info *node,
+                                     inlay_error *why_not) {
+  (void)why_not;
+  size_t bytes;
+  const void *count = inlay_node_attribute(node, "count", &bytes);
+  *(int *)seen += count && bytes == 2 && memcmp(count, "\x18\x07", 2) == 0;
+  *(int *)seen += inlay_node_custom_option(node, "k", 9) == 5 ? 10 : 0;
+  assert_null(inlay_node_attribute(node, "other", NULL));
+  assert_true(inlay_node_custom_option(node, "other", 9) == 9);
+  return INLAY_NOT_SUPPORTED;
+}
+
+TEST(any_delegate_can_read_attributes_and_custom_options) {
+  static const uint8_t k_is_5[] = {'k', 0, 1, 3, 1, 1, 1, 5, 4, 2, 0x24, 1};
+  subgraph *g = new_graph();
+  wire node = {0};
+  set_int(&node, "count", 7);
+  tensor *x = matrices(g);
+  add_output(flex("Second", NO_ATTRIBUTES, TENSORS(flex("First", node, TENSORS(x), x)), x), "y");
+  g->ops[1]->custom_name = "Mine";
+  g->ops[1]->custom_options = k_is_5;
+  g->ops[1]->custom_option_bytes = sizeof k_is_5;
+  int seen = 0;
+  inlay_delegate looker = INLAY_CUSTOM_OP("looker", NULL, inlay_shapes_of_float_map);
+  looker.supports = look_at_options;
+  looker.context = &seen;
+  inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
+  options.delegates = (const inlay_delegate *[]){&looker};
+  options.delegate_count = 1;
+  options.ignore_environment = true;
+  size_t bytes;
+  const uint8_t *file = builder_bytes(g->builder, &bytes);
+  assert_non_null(own_model(inlay_model_from_memory(file, bytes, &options, NULL)));
+  assert_int_equal(seen, 11);
 }
 
 TEST(without_the_library_the_ops_and_the_remedy_are_named) {
@@ -216,7 +253,8 @@ TEST(ops_that_can_reach_outside_need_leave) {
               "\"hello\"");
 }
 
-TEST_MAIN(CASE(without_the_library_the_ops_and_the_remedy_are_named),
+TEST_MAIN(CASE(any_delegate_can_read_attributes_and_custom_options),
+          CASE(without_the_library_the_ops_and_the_remedy_are_named),
           CASE(a_long_loop_is_one_plan_that_can_be_cancelled),
           CASE(a_cancel_reaches_an_op_that_waits), CASE(lists_pass_through_a_loop),
           CASE(a_saved_model_takes_strings_through_tensorflow),
