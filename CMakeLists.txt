@@ -25,7 +25,7 @@ if(INLAY_WERROR)
   add_compile_options(-Werror)
 endif()
 if(INLAY_SANITIZE)
-  add_compile_options(-fsanitize=${INLAY_SANITIZE} -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=${INLAY_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${INLAY_SANITIZE})
 endif()
 

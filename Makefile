@@ -1,6 +1,7 @@
 # The commands that people type. CMake does the building.
 BUILD = build
 CMAKE_FLAGS =
+CTEST_FLAGS ?=
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev \
   libprotobuf-c-dev protobuf-c-compiler libmd-dev
@@ -24,7 +25,7 @@ configure-tests:
 
 test: configure-tests
 	@$(COMPILE)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
 
 # Random models against LiteRT, which goes in a virtual environment of its own.
 compare: all

@@ -2,8 +2,9 @@
 
 # A debug build also verifies the graph between passes. Without __OPTIMIZE__ the kernels do not
 # force inlining and unrolling, which with sanitizers would take minutes to compile.
+# compile_output_test spends its time in the C compiler, so it has little to show here.
 stage_sanitize() {
-  make_test sanitize -DCMAKE_BUILD_TYPE=Debug -DINLAY_SANITIZE=address,undefined \
+  CTEST_FLAGS='-E compile_output_test' make_test sanitize -DCMAKE_BUILD_TYPE=Debug -DINLAY_SANITIZE=address,undefined \
     -DCMAKE_C_FLAGS_DEBUG="'-O1 -U__OPTIMIZE__ -fno-var-tracking -fno-omit-frame-pointer'"
   score_all sanitize
 }
