@@ -50,4 +50,5 @@ void inlay_run_block_in_parallel(inlay_run *run, int first) {
     inlay_help(team, 0);
     inlay_team_wait(run, first, 0, &team->work, leader_has_news, team);
   }
+  if (inlay_stopped_in(run, first)) inlay_note_fault(run, first, STEP_STOPPED);
 }

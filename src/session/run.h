@@ -26,6 +26,11 @@ static inline void inlay_note_fault(inlay_run *run, int step, int fault) {
   if (fault && step < run->failed_step) run->fault = fault, run->failed_step = step;
 }
 
+/* A poll while waiting for other threads may have asked to stop after their last look. */
+static inline bool inlay_stopped_in(const inlay_run *run, int step) {
+  return step < run->stoppable_steps && run->execution->stop;
+}
+
 static inline inlay_status inlay_status_of_fault(const inlay_run *run, int fault) {
   if (fault == STEP_STOPPED) return run->execution->stop;
   return fault > 0 ? INLAY_BAD_DATA : INLAY_OK;

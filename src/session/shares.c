@@ -105,7 +105,8 @@ int inlay_split_step(inlay_run *run, int index, int thread) {
   if (to_all) share->open_lots = 0;
   for (const inlay_lot *lot = share->lots; lot < share->lots + lots; lot++)
     while (!is_finished(lot)) inlay_team_wait(run, index, thread, &team->done, is_finished, lot);
-  return take_fault(share);
+  int fault = take_fault(share);
+  return inlay_stopped_in(run, index) ? STEP_STOPPED : fault;
 }
 
 bool inlay_shares_have_work(const inlay_team *team, int thread) {

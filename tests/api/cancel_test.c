@@ -191,7 +191,7 @@ TEST(a_stopped_training_step_leaves_the_weights) {
     fill_batch(trainer, 0);
     for (int look = 1; c.looks_left = look, inlay_trainer_step(trainer, 4, NULL); look++)
       assert_true(look < 10000 && has_parameters(trainer, before));
-    assert_true(has_parameters(trainer, after));
+    assert_true(c.looks_left > 0 && has_parameters(trainer, after));
   }
 }
 
