@@ -56,10 +56,10 @@ static void prefer_own_libcrypto(const char *library) {
 }
 
 void expect_tensorflow(void) {
-  const char *library = settings.library ? settings.library : getenv("INLAY_TENSORFLOW");
   is_expected = true;
   setenv("TF_CPP_MIN_LOG_LEVEL", "3", 0);
   setenv("TF_ENABLE_ONEDNN_OPTS", "0", 0); /* Its notice ignores that level. */
+  const char *library = settings.library ? settings.library : getenv("INLAY_TENSORFLOW");
   if (library) prefer_own_libcrypto(library);
 }
 
