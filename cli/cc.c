@@ -1,5 +1,6 @@
 /* inlay cc: runs clang, with models or saved decisions to advise it. */
 #include <errno.h>
+#include <limits.h>
 #include <sha2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,9 +41,8 @@ static const option cc_options[] = {
 static const char *log_path(const char *folder, text_list words, topic about) {
   SHA2_CTX hash;
   SHA256Init(&hash);
-  char *here = getcwd(NULL, 0), digest[SHA256_DIGEST_STRING_LENGTH];
-  if (here) SHA256Update(&hash, (const uint8_t *)here, strlen(here) + 1);
-  free(here);
+  char here[PATH_MAX], digest[SHA256_DIGEST_STRING_LENGTH];
+  if (getcwd(here, sizeof here)) SHA256Update(&hash, (const uint8_t *)here, strlen(here) + 1);
   for (size_t i = 0; i < words.count; i++)
     SHA256Update(&hash, (const uint8_t *)words.items[i], strlen(words.items[i]) + 1);
   const char *output = output_of(words);
@@ -71,18 +71,28 @@ static bool set_up_policies(const cc_settings *settings, conversation *talk, pol
   return !settings->logs || make_folder(settings->logs);
 }
 
-static bool compile_as_saved(const char *folder, conversation *talk) {
+/* A replay reads the source twice, and may write the output twice. A pipe allows neither. */
+static bool can_replay(text_list words) {
   struct stat status;
-  if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-    return FAIL("%s is not a folder; a build changes folder, so give the whole path", folder);
-  const char *source = is_at_oz(talk->command.words) ? digest_source(&talk->command, 0) : NULL,
-             *asked;
+  for (size_t i = 0; i < words.count; i++)
+    if (strcmp(words.items[i], "-") == 0 || strcmp(words.items[i], "-o-") == 0 ||
+        (stat(words.items[i], &status) == 0 && S_ISFIFO(status.st_mode)))
+      return false;
+  return is_at_oz(words);
+}
+
+static bool compile_as_saved(const char *folder, conversation *talk) {
+  if (!expect_saved_folder(folder)) return false;
+  const char *source = can_replay(talk->command.words) ? digest_source(&talk->command, 0) : NULL;
+  const char *asked;
   decisions saved = {0};
   if (source && !load_decisions(folder, source, &saved)) return false;
   if (!saved.answers) return converse(talk);
   if (!replay(talk, saved.answers, &asked)) return false;
+  if (talk->status != 0 || !asked || strcmp(asked, saved.questions) == 0) return true;
   /* With other flags or another clang, those were answers to other questions. */
-  return talk->status != 0 || !asked || strcmp(asked, saved.questions) == 0 || converse(talk);
+  talk->command.words = WITH_FLAGS(talk->command.words, "-w");
+  return converse(talk);
 }
 
 /* Ends as the compiler did. */
@@ -112,10 +122,12 @@ static int cc_main(char **arguments) {
   if (settings.saved && (settings.models[ABOUT_INLINING] || settings.logs))
     return usage_error(&cc_command, "--replay goes with neither --inliner nor --log");
   policy policies[TOPIC_COUNT] = {0};
+  sigset_t mask = hold_interrupts();
   bool ok = set_up_policies(&settings, &talk, policies) &&
             (settings.saved ? compile_as_saved(settings.saved, &talk) : converse(&talk));
   for (topic about = 0; about < TOPIC_COUNT; about++)
     ok &= policy_finish(&policies[about], ok && talk.status == 0);
+  sigprocmask(SIG_SETMASK, &mask, NULL);
   return ok ? pass_on(talk.status) : EXIT_FAILURE;
 }
 

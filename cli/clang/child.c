@@ -13,22 +13,34 @@
 
 enum { CANNOT_RUN = 127, GRACE_MILLISECONDS = 1000 };
 
-static int watch(const int *signals) {
+/* Those that this process ignores, as under nohup, are left out. */
+static sigset_t set_of(const int *signals) {
   sigset_t set;
   sigemptyset(&set);
   for (struct sigaction action; *signals; signals++)
     if (sigaction(*signals, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
       sigaddset(&set, *signals);
+  return set;
+}
+
+static sigset_t interrupts(void) { return set_of((const int[]){SIGINT, SIGTERM, SIGHUP, 0}); }
+
+sigset_t hold_interrupts(void) {
+  sigset_t held = interrupts(), old;
+  sigprocmask(SIG_BLOCK, &held, &old);
+  return old;
+}
+
+static int watch(sigset_t set) {
   sigprocmask(SIG_BLOCK, &set, NULL);
   return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
 bool child_prepare(child *self) {
-  *self = (child){.lifeline = -1};
-  sigprocmask(SIG_BLOCK, NULL, &self->old_mask);
+  *self = (child){.lifeline = -1, .old_mask = hold_interrupts()};
   signal(SIGCHLD, SIG_DFL);
-  self->ended = watch((const int[]){SIGCHLD, 0});
-  self->interrupted = watch((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
+  self->ended = watch(set_of((const int[]){SIGCHLD, 0}));
+  self->interrupted = watch(interrupts());
   return (self->ended >= 0 && self->interrupted >= 0) ||
          FAIL("cannot watch for signals: %s", strerror(errno));
 }
@@ -47,13 +59,15 @@ static bool hold_lifeline(int lifeline) {
          fcntl(lifeline, F_SETFD, 0) == 0;
 }
 
-_Noreturn static void become(const child *self, child_command command, int lifeline) {
+_Noreturn static void become(child_command command, int lifeline) {
   signal(SIGTERM, SIG_DFL);
   signal(SIGXFSZ, SIG_DFL);
   /* Outside the terminal's group, using the terminal would otherwise suspend it for good. */
   signal(SIGTTIN, SIG_IGN);
   signal(SIGTTOU, SIG_IGN);
-  sigprocmask(SIG_SETMASK, &self->old_mask, NULL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
   text_list_add(&command.words, NULL);
   const int writing = O_WRONLY | O_CREAT | O_TRUNC;
   if (hold_lifeline(lifeline) && redirect(STDERR_FILENO, command.errors, writing) &&
@@ -71,7 +85,7 @@ bool child_start(child *self, const child_command *command) {
   if (pipe2(ends, O_CLOEXEC) != 0) return FAIL("cannot make a pipe: %s", strerror(errno));
   self->lifeline = ends[1];
   pid_t id = fork();
-  if (id == 0) become(self, *command, ends[0]);
+  if (id == 0) become(*command, ends[0]);
   int cause = errno;
   close(ends[0]);
   if (id < 0) return FAIL("cannot run %s: %s", command->words.items[0], strerror(cause));

@@ -22,7 +22,11 @@ typedef struct child {
   sigset_t old_mask;
 } child;
 
-/* Holds back the signals that would stop this process, until child_release(). */
+/* Holds back the signals that would stop this process, so that it can clean up first. They still
+ * stop a child. Returns the mask to restore. */
+sigset_t hold_interrupts(void);
+
+/* Holds them until child_release(). */
 bool child_prepare(child *self);
 
 /* A program that cannot run says so and ends with 127, as in a shell. */

@@ -62,6 +62,8 @@ static bool open_channel(channel *c, const char *folder, text_list *flags) {
             format("%s=%s", topics[c->about].channel, base));
   if (c->advisor->hears_heuristic)
     ADD_WORDS(flags, "-mllvm", "-inliner-interactive-include-default");
+  if (c->advisor->only_echoes)
+    ADD_WORDS(flags, "-mllvm", "-ml-advisor-size-increase-threshold=1e9");
   inlay_error error;
   c->log = inlay_log_from_descriptor(c->questions, "clang's questions", NULL, &error);
   return c->log || FAIL("%s", error.message);

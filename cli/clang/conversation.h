@@ -22,6 +22,7 @@ struct advisor {
   bool (*begin)(advisor *self, const inlay_log_header *header); /* Once, if clang may ask. */
   bool (*answer)(advisor *self, const inlay_log_record *question, advice *reply);
   bool hears_heuristic; /* For inlining. See heuristic.h. */
+  bool only_echoes;     /* Then clang must not stop asking once the module has doubled. */
 };
 
 typedef struct conversation {

@@ -99,7 +99,8 @@ static bool answer(advisor *base, const inlay_log_record *question, advice *repl
 }
 
 advisor *policy_advisor(policy *self) {
-  self->advisor = (advisor){begin, answer, .hears_heuristic = self->heuristic != NULL};
+  self->advisor = (advisor){begin, answer, .hears_heuristic = self->heuristic != NULL,
+                            .only_echoes = !self->model};
   return &self->advisor;
 }
 

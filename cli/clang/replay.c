@@ -2,6 +2,7 @@
 
 #include <sha2.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -26,6 +27,12 @@ const char *digest_source(const child_command *command, double most_seconds) {
                            : NULL;
   remove_scratch_folder(folder);
   return digest;
+}
+
+bool expect_saved_folder(const char *folder) {
+  struct stat status;
+  return (stat(folder, &status) == 0 && S_ISDIR(status.st_mode)) ||
+         FAIL("%s is not a folder; give the whole path of what inlay tune search wrote", folder);
 }
 
 static const char *path_of(const char *folder, const char *source) {

@@ -14,6 +14,9 @@ typedef struct decisions {
 /* The digest of what the command would compile. NULL, with no report, unless that is one source. */
 const char *digest_source(const child_command *command, double most_seconds);
 
+/* Reports unless it is a folder. */
+bool expect_saved_folder(const char *folder);
+
 /* Leaves `answers` NULL if the folder has none for this source. */
 bool load_decisions(const char *folder, const char *source, decisions *loaded);
 bool save_decisions(const char *folder, const decisions *self);

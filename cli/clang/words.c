@@ -3,6 +3,26 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/memory.h"
+
+#define BLANKS " \t\r\n"
+
+text_list split_command(const char *line) {
+  text_list words = {0};
+  char *end = allocate(strlen(line) + 1, 1), quote = '\0';
+  for (; *(line += strspn(line, BLANKS)); *end++ = '\0') {
+    text_list_add(&words, end);
+    for (; *line && (quote || !strchr(BLANKS, *line)); line++) {
+      if (*line == '\\' && line[1] && (!quote || (quote == '"' && strchr("\"\\$`", line[1]))))
+        *end++ = *++line;
+      else if (quote ? *line == quote : *line == '"' || *line == '\'')
+        quote ^= *line;
+      else
+        *end++ = *line;
+    }
+  }
+  return quote ? (text_list){0} : words;
+}
 
 static void add_part(text_list *list, text_list words, size_t first, size_t end) {
   while (first < end) text_list_add(list, words.items[first++]);

@@ -4,6 +4,10 @@
 
 #include "base/process.h"
 
+/* Splits a line at blanks, minding quotes and backslashes. Unlike a shell it expands nothing, as is
+ * the rule in a compile_commands.json. An open quote gives no words. */
+text_list split_command(const char *line);
+
 /* The flags go last, but ahead of any "--", after which every word is a file. */
 text_list with_flags(text_list words, text_list flags);
 #define WITH_FLAGS(words, ...)                                 \

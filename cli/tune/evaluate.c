@@ -64,8 +64,9 @@ static bool leave_out_seen(evaluation *self) {
 
 static bool evaluate(evaluation *self, const char *path) {
   project *p = &self->project;
-  const char *given = self->model ? self->model : self->saved;
-  if (access(given, R_OK) != 0) return FAIL("cannot open %s; check the path", given);
+  if (self->saved && !expect_saved_folder(self->saved)) return false;
+  if (self->model && access(self->model, R_OK) != 0)
+    return FAIL("cannot open %s; check the path", self->model);
   if ((self->html && !check_writable(self->html)) || !read_project(p, path) ||
       (self->model && !self->all && !leave_out_seen(self)) || !measure_project(p))
     return false;

@@ -54,7 +54,7 @@ static void add_changes(json_t *result, const workbench *bench, const trial *bef
   changes_free(&found);
 }
 
-bool add_measured_answers(json_t *result, workbench *bench, const trial *t, int trials,
+void add_measured_answers(json_t *result, workbench *bench, const trial *t, int trials,
                           uint64_t seed) {
   explorer moves = {bench, seed, json_object(), .single_calls = true};
   bool ok = true;
@@ -67,7 +67,6 @@ bool add_measured_answers(json_t *result, workbench *bench, const trial *t, int 
     trial_free(&tried);
   }
   json_decref(moves.tries);
-  return ok;
 }
 
 static bool take_names(example_set *self, const json_t *names) {

@@ -46,9 +46,10 @@ static double unlikeness(const site *s, const site *candidate, int ahead) {
 }
 
 const site *follow_guide(guide *self, const site *s) {
+  if (!self->trial) return NULL;
   const double most = 11;
   double least = most;
-  int best = -1, end = self->trial ? self->trial->count : 0;
+  int best = -1, end = self->trial->count;
   if (end > self->cursor + REACH) end = self->cursor + REACH;
   for (int i = self->cursor < REACH ? 0 : self->cursor - REACH; i < end; i++) {
     double distance = unlikeness(s, &self->trial->sites[i], i - self->cursor);

@@ -42,7 +42,9 @@ static void note_stop(int signal_number) { stopped_by = signal_number; }
 static const char *result_path(const worker *w) { return format("%s/result.json", w->folder); }
 
 _Noreturn static void work(const job_list *jobs, const worker *w) {
-  for (int i = 0; i < STOP_SIGNAL_COUNT; i++) signal(stop_signals[i], SIG_DFL);
+  for (int i = 0; i < STOP_SIGNAL_COUNT; i++)
+    if (signal(stop_signals[i], SIG_DFL) == SIG_IGN && stop_signals[i] != SIGTERM)
+      signal(stop_signals[i], SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   setenv("TMPDIR", w->folder, 1);
   deadline = w->ends;

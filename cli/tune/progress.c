@@ -1,6 +1,7 @@
 #include "tune/progress.h"
 
 #include <libgen.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -39,6 +40,18 @@ bool save_progress(const char *folder, const progress *self) {
   return write_json_file(format("%s/training.json", folder),
                          json_pack("{si si sf so}", "version", PROGRESS_VERSION, "rounds",
                                    self->rounds, "change_percent", self->best, "modules", modules));
+}
+
+bool was_trained_on(const progress *self, const module *m) {
+  size_t length = strlen(m->name);
+  const char *path;
+  json_t *unused;
+  json_object_foreach(self->seen, path, unused) {
+    size_t before = strlen(path) - length;
+    if (strlen(path) > length && path[before - 1] == '/' && strcmp(path + before, m->name) == 0)
+      return true;
+  }
+  return json_object_get(self->seen, m->path);
 }
 
 void progress_free(progress *self) {

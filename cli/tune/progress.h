@@ -16,8 +16,7 @@ bool load_progress(const char *policy, progress *self);
 bool save_progress(const char *folder, const progress *self);
 void progress_free(progress *self);
 
-static inline bool was_trained_on(const progress *self, const module *m) {
-  return json_object_get(self->seen, m->path);
-}
+/* A module is known by the end of its path too, since the project may have moved. */
+bool was_trained_on(const progress *self, const module *m);
 
 #endif

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <wordexp.h>
 
+#include "base/files.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -38,11 +38,7 @@ static text_list words_of(const json_t *entry) {
     text_list_add(&words, format("%s", json_string_value(word)));
   }
   const char *line = json_string_value(json_object_get(entry, "command"));
-  wordexp_t split;
-  if (words.count || !line || wordexp(line, &split, WRDE_NOCMD) != 0) return words;
-  for (i = 0; i < split.we_wordc; i++) text_list_add(&words, format("%s", split.we_wordv[i]));
-  wordfree(&split);
-  return words;
+  return words.count || !line ? words : split_command(line);
 }
 
 static text_list with_compiler(text_list words, const char *clang) {
@@ -58,13 +54,15 @@ static bool add_module(project *self, const json_t *entry, bool *all_at_oz) {
   const char *file = json_string_value(json_object_get(entry, "file"));
   text_list words = words_of(entry);
   if (!directory || !file || !words.count) return false;
+  if (has_extension(file, ".s")) return true;
   *all_at_oz &= is_at_oz(words);
   if (self->clang) words = with_compiler(words, self->clang);
   self->modules = reserve(self->modules, self->count + 1, sizeof *self->modules);
-  self->modules[self->count++] = (module){
-      .path = *file == '/' ? format("%s", file) : format("%s/%s", directory, file),
-      .file = format("%s", file),
-      .command = {WITH_FLAGS(without_outputs(words), "-Oz", "-w"), format("%s", directory)}};
+  self->modules[self->count++] =
+      (module){.path = *file == '/' ? format("%s", file) : format("%s/%s", directory, file),
+               .file = format("%s", file),
+               .command = {WITH_FLAGS(without_outputs(words), "-Oz", "-w"),
+                           .directory = format("%s", directory)}};
   return true;
 }
 
@@ -118,9 +116,10 @@ bool read_project(project *self, const char *path) {
         path);
   if (i < total)
     return FAIL(
-        "%s: entry %zu needs \"directory\", \"file\", and either \"arguments\" or a "
-        "\"command\" that is one plain command",
+        "%s: entry %zu needs \"directory\", \"file\", and \"arguments\" or a \"command\" "
+        "whose quotes are closed",
         path, i + 1);
+  if (!self->count) return FAIL("%s: it lists only assembly, where nothing is inlined", path);
   if (!all_at_oz && is_first_rank())
     WARN("%s: not every command has -Oz; tuning adds it, so build with it too", path);
   shorten_names(self);

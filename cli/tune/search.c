@@ -53,7 +53,8 @@ static bool find_answers(const search *self, const module *m, decisions *found) 
     if (!run_answers(&bench, found->answers, &saved)) return false;
     keep_if_better(&best, &saved, &limit);
   }
-  if (!climb(&bench, &best, &limit, self->trials, self->seed)) return false;
+  if (!climb(&bench, &best, &limit, self->trials, self->seed))
+    WARN("%s: keeping the best that was found before that", m->name);
   found->answers = answers_of(&best);
   return true;
 }

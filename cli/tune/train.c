@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/report.h"
-#include "base/scratch.h"
 #include "clang/policy.h"
 #include "clang/replay.h"
 #include "tune/fit.h"
@@ -28,8 +27,9 @@ typedef struct training {
 
   progress progress;
   example_set examples;
-  const char *candidate; /* The policy of this round, in a folder of this rank's. */
+  const char *candidate; /* The policy of this round, in a file of this rank's. */
   bool explores;
+  bool *skipped; /* For each module, whether the first policy failed on it. */
 } training;
 
 enum { DEFAULT_SECONDS = 600 };
@@ -109,7 +109,8 @@ static json_t *try_candidate(void *context, int index) {
   if (!self->explores) return result;
   add_answers(result, &bench, &own, WEIGHT_OF_HABIT * (1 - FADING));
   uint64_t seed = mix_bits(mix_bits(self->seed + index) + self->progress.rounds);
-  return add_measured_answers(result, &bench, &own, self->trials, seed) ? result : NULL;
+  add_measured_answers(result, &bench, &own, self->trials, seed);
+  return result;
 }
 
 static json_t *run_round(training *self, const char *title, json_t *(*work)(void *, int)) {
@@ -164,11 +165,13 @@ static bool imitate(training *self) {
          fit_candidate(self, FIRST_RATE) && save_candidate(self);
 }
 
-static double change_in_size(const project *p, const json_t *results) {
+/* A policy under which a module no longer compiles is the worst of all. */
+static double change_in_size(const project *p, const json_t *results, const bool *skipped) {
   double plain = 0, tuned = 0;
   for (int i = 0; i < p->count; i++) {
     const json_t *cost = json_object_get(json_array_get(results, i), "cost");
-    if (!cost) continue;
+    if (skipped[i]) continue;
+    if (!cost) return INFINITY;
     plain += cost_of(p, &p->modules[i], &p->modules[i].plain.size);
     tuned += json_number_value(cost);
   }
@@ -180,7 +183,9 @@ static bool improve(training *self, double *best) {
   fade_examples(&self->examples, FADING);
   json_t *results = run_round(self, "trying", try_candidate);
   if (!results) return false;
-  double change = change_in_size(&self->project, results);
+  for (int i = 0; *best == INFINITY && i < self->project.count; i++)
+    self->skipped[i] = json_is_null(json_array_get(results, i));
+  double change = change_in_size(&self->project, results, self->skipped);
   json_decref(results);
   if (change < *best && !save_candidate(self)) return false;
   self->progress.best = *best = fmin(*best, change);
@@ -196,9 +201,7 @@ static bool learn(training *self, double start) {
   int rounds_left = self->rounds;
   bool resumes = self->progress.rounds > 0;
   /* The record comes first, so that no policy is ever on disk without the list of what it saw. */
-  if (is_first_rank() &&
-      (!make_folder(self->folder) || !save_progress(self->folder, &self->progress)))
-    return false;
+  if (is_first_rank() && !save_progress(self->folder, &self->progress)) return false;
   if (!(resumes ? share_file(model_path(self), self->candidate) : imitate(self))) return false;
   if (!resumes) self->progress.rounds++, rounds_left--;
   double best = INFINITY, pace = 0;
@@ -231,14 +234,17 @@ static bool train(training *self, const char *path) {
   if (!self->progress.exists && access(model_path(self), F_OK) == 0)
     return FAIL("%s holds a model that this command did not train; name another --output",
                 self->folder);
-  if (self->saved && access(self->saved, R_OK) != 0)
-    return FAIL("cannot open %s; check the path", self->saved);
-  const char *scratch =
-      choose_modules(self) && measure_project(&self->project) ? make_scratch_folder() : NULL;
-  if (!scratch) return false;
-  self->candidate = format("%s/model.tflite", scratch);
+  int rounds = self->progress.rounds;
+  share_bytes(&rounds, sizeof rounds, 0);
+  if (rounds != self->progress.rounds)
+    return FAIL("%s differs between the ranks; to resume, they need the same folder", self->folder);
+  if ((self->saved && !expect_saved_folder(self->saved)) || !choose_modules(self) ||
+      !measure_project(&self->project) || !make_folder(self->folder))
+    return false;
+  self->candidate = format("%s/.candidate-%d.tflite", self->folder, this_rank());
+  self->skipped = allocate(self->project.count, sizeof *self->skipped);
   bool ok = learn(self, start);
-  remove_scratch_folder(scratch);
+  unlink(self->candidate);
   if (ok && is_first_rank()) print_result(self);
   return ok;
 }

@@ -133,7 +133,7 @@ static bool record(recorder *self) {
 }
 
 bool run_trial(workbench *self, const trial *like, trial *result) {
-  return record(&(recorder){.bench = self, .trial = result, .guide = {like}});
+  return record(&(recorder){.bench = self, .trial = result, .guide.trial = like});
 }
 
 bool run_answers(workbench *self, const char *answers, trial *result) {

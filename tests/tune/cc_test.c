@@ -112,7 +112,16 @@ static void check_heuristic(const char *clang) {
                 "0 0\n1 1\ninlining_default 0\n");
 }
 
-TEST(logging_the_heuristic_changes_nothing_on_22) { check_heuristic("clang-22"); }
+TEST(logging_the_heuristic_changes_nothing_on_22) {
+  check_heuristic("clang-22");
+  write_text("grows.c",
+             "int e(int);\n#define FOUR(f) (f(x) + f(x + 1) + f(x + 2) + f(x + 3))\n"
+             "static int a(int x) { return FOUR(e); }\n"
+             "int b(int x) { return FOUR(a) * FOUR(a) * FOUR(a) * FOUR(a) * FOUR(a); }\n");
+  succeed(
+      "$CLANG -O2 -c grows.c -o plain.o && inlay cc --log logs -- $CLANG -O2 -c grows.c && cmp "
+      "plain.o grows.o");
+}
 
 TEST(logging_the_heuristic_changes_nothing_on_19) {
   check_heuristic("clang-19");

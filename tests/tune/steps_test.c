@@ -1,6 +1,7 @@
 /* inlay tune, on a project of a few small modules. */
 #include <string.h>
 
+#include "clang/words.h"
 #include "sample.h"
 
 static void write_project(const char *clang) {
@@ -44,6 +45,10 @@ TEST(a_replay_is_only_for_what_was_searched) {
       "$CLANG %s -c a.c -o plain.o && inlay cc --replay tuned -- "
       "$CLANG %s -c a.c && cmp a.o plain.o";
   succeed(same, "-Os", "-Os");
+  expect_contains(
+      succeed(
+          "cat a.c | inlay cc --replay tuned -- $CLANG -Oz -S -x c /dev/stdin -o s.s && cat s.s"),
+      "pick:");
   succeed(same, "-Oz -fno-inline-functions", "-Oz -fno-inline-functions");
   succeed("echo 'int z;' >>a.c && %s", format(same, "-Oz", "-Oz"));
   write_module("a.c", 1);
@@ -99,13 +104,18 @@ TEST(a_module_that_fails_or_stalls_is_skipped) {
   expect_contains(got.err, "raise --timeout");
 }
 
+TEST(a_command_is_split_and_not_expanded) {
+  text_list words = split_command(" cc -DA={0}\t\"-DB=\\\"x y\\\"\" '$(z)\\' a\\ b \"\" *~");
+  const char *const expected[] = {"cc", "-DA={0}", "-DB=\"x y\"", "$(z)\\", "a b", "", "*~"};
+  assert_int_equal(words.count, COUNT(expected));
+  for (size_t i = 0; i < words.count; i++) assert_string_equal(words.items[i], expected[i]);
+}
+
 TEST(a_bad_project_is_named) {
   expect_failure("inlay tune search .", 1, "compile_commands.json");
   expect_failure("echo {} >p.json && inlay tune search p.json", 1, "no list of compile commands");
-  expect_failure(
-      "echo '[{\"directory\":\".\",\"file\":\"x\",\"command\":\"cc $(touch y)\"}]' >p.json && "
-      "inlay tune search p.json || { test ! -e y && exit 1; }",
-      1, "entry 1");
+  write_text("p.json", "[{\"directory\": \".\", \"file\": \"x\", \"command\": \"cc 'x\"}]");
+  expect_failure("inlay tune search p.json", 1, "entry 1");
   expect_failure("inlay tune", 2, "search, train or evaluate");
   expect_failure("inlay tune evaluate .", 2, "--inliner");
 }
@@ -137,6 +147,8 @@ TEST(a_record_of_format_1_says_what_was_seen) {
       "training.json",
       "{\"version\": 1, \"rounds\": 3, \"change_percent\": -1.5, \"modules\": [\"/p/a.c\"]}");
   expect_failure("inlay tune evaluate . --inliner .", 1, "was trained on all");
+  expect_failure("sed -i s,/p,/moved, compile_commands.json && inlay tune evaluate . --inliner .",
+                 1, "was trained on all");
 }
 
 TEST(two_ranks_find_what_one_does) {
@@ -152,6 +164,7 @@ TEST(two_ranks_find_what_one_does) {
 
 TEST_MAIN(CASE(a_search_shrinks_the_code_on_19), CASE(a_replay_is_only_for_what_was_searched),
           CASE(decisions_of_format_1_are_replayed), CASE(shared_functions_count_once),
-          CASE(a_module_that_fails_or_stalls_is_skipped), CASE(a_bad_project_is_named),
+          CASE(a_module_that_fails_or_stalls_is_skipped), CASE(a_command_is_split_and_not_expanded),
+          CASE(a_bad_project_is_named),
           CASE(training_resumes_and_evaluation_leaves_out_what_it_saw),
           CASE(a_record_of_format_1_says_what_was_seen), CASE(two_ranks_find_what_one_does))
