@@ -4,8 +4,6 @@
 
 #include "base/limits.h"
 
-#define EXPORT(file) "import keras; keras.models.load_model('" file "').export('saved_model')"
-
 #define LFS_START "version https://git-lfs"
 
 static bool starts_with(const void *data, size_t bytes, const char *start) {
@@ -22,9 +20,10 @@ const char *inlay_describe_foreign(const void *data, size_t bytes) {
   } known[] = {
       {LFS_START, "a Git LFS pointer; run `git lfs pull` to get its contents"},
       {"PK\3\4",
-       "a zip archive; unpack it, or if it is a .keras file, export it in Python with: " EXPORT(
-           "model.keras")},
-      {"\211HDF", "an HDF5 file; if Keras saved it, export it in Python with: " EXPORT("model.h5")},
+       "a zip archive; if it is a .keras file, export it in Python with: " INLAY_KERAS_EXPORT(
+           "model.keras") "; otherwise unpack it"},
+      {"\211HDF", "an HDF5 file; if Keras saved it, export it in Python with: " INLAY_KERAS_EXPORT(
+                      "model.h5")},
       {"\37\213\10", "compressed with gzip; unpack it first"},
   };
   if (!bytes) return "empty; copy or convert it again";

@@ -10,4 +10,8 @@ const char *inlay_describe_foreign(const void *data, size_t bytes);
 
 bool inlay_is_lfs_pointer(const void *data, size_t bytes);
 
+/* The line of Python that makes a SavedModel. */
+#define INLAY_KERAS_EXPORT(file) \
+  "import keras; keras.models.load_model('" file "').export('saved_model')"
+
 #endif

@@ -9,6 +9,8 @@ TEST(a_file_of_another_kind_is_named) {
   write_text("a.h5", "\211HDF\r\n....");
   expect_failure("inlay run a.h5", 1, "keras.models.load_model('model.h5').export(");
   expect_failure("inlay run .", 1, "no saved_model.pb");
+  shell("mkdir k && touch k/model.weights.h5");
+  expect_failure("inlay run k", 1, "unpacked .keras file; export it in Python");
   write_text("a.pb", "\x18\x01");
   expect_failure("inlay run a.pb", 1, "neither a SavedModel nor a GraphDef");
   write_in_model("saved_model.pb", "\x08\x01\x12\x7f", 4);
@@ -53,6 +55,10 @@ TEST(nesting_and_unfolding_are_limited) {
   expect_failure("inlay run m", 1, "calls nest past the limit of 64");
   write_nested_calls(50, NULL);
   expect_failure("inlay run m", 1, "unfolds to past the limit");
+  write_model(
+      "x = float (); v = VariableV2 dtype=float shape=[100000]; a = AssignAdd v x;"
+      "w = VariableV2 dtype=float shape=[536870000]; b = AssignAdd w x ^a; sign f x=x > y=b");
+  expect_failure("inlay inspect m", 1, "variables unfold to past the limit");
   const char *text = "";
   for (int i = 0; i < 101; i++) text = format("a { %s }", text);
   write_text("g.pbtxt", text);

@@ -73,6 +73,8 @@ TEST(any_tensor_can_be_fed_or_fetched) {
   expect_failure("inlay run m --fetch halves:2", 1, "a Split with 2 outputs");
   expect_failure("inlay run m --feed x --feed x:0 --fetch y", 1, "fed twice");
   expect_failure("inlay run m --feed x", 1, "name those to fetch");
+  write_model(SERVED "def f a > inner:y:0; inner = Neg a; end");
+  expect_failure("inlay run m --fetch inner", 1, "tensors inside functions cannot be named");
   save_echo_model(INLAY_FLOAT32, SHAPE(1));
   expect_failure("inlay run m.tflite --fetch x", 1, "are for a SavedModel");
 }
@@ -121,6 +123,7 @@ static void put_node(wire *graph, const char *name, const char *op, const char *
 TEST(a_frozen_graph_runs_from_its_placeholders_to_its_ends) {
   write_text("g.pbtxt", graph_def(LINE "unread = float () : 1"));
   expect_prints("inlay run g.pbtxt --input 3 --csv", "y\n8.0\n");
+  expect_prints("cp g.pbtxt text.pb && inlay run text.pb --input 3 --csv", "y\n8.0\n");
   wire graph = {0};
   put_node(&graph, "y", "Neg", "x");
   put_node(&graph, "x", "Placeholder", NULL);
@@ -147,6 +150,19 @@ TEST(a_short_list_in_a_constant_repeats_its_last_element) {
       "e = Const dtype=int32 value={tensor{dtype:3~tensor_content:'\\001\\1\\x00\\0'}};"
       "sign f > a=a b=b c=c d=d e=e");
   expect_rows("", "7,-8,-8,0,0,1.0,1.0,\"p\",\"p\",257");
+}
+
+TEST(a_tensor_in_an_attribute_is_not_filled_in) {
+  write_model(
+      "x = float (); y = Neg x junk={tensor{dtype:1~tensor_shape{dim{size:4000000000}}}};"
+      "sign f x=x > y=y");
+  expect_rows("--input 3", "-3.0");
+}
+
+TEST(maximum_and_minimum_keep_a_nan_from_either_side) {
+  write_model(
+      "x = float 3; z = float 3; a = Maximum x z; b = Minimum x z; sign f x=x z=z > a=a b=b");
+  expect_rows("--input x=nan,3,2 --input z=1,nan,4", "NaN,NaN,4.0,NaN,NaN,2.0");
 }
 
 TEST(strings_may_be_packed) {
@@ -193,5 +209,8 @@ TEST_MAIN(CASE(an_unknown_size_is_set_by_the_input_or_by_shape),
           CASE(a_frozen_graph_runs_from_its_placeholders_to_its_ends),
           CASE(depth_is_no_limit_for_a_chain_of_nodes),
           CASE(a_short_list_in_a_constant_repeats_its_last_element), CASE(strings_may_be_packed),
+          CASE(a_tensor_in_an_attribute_is_not_filled_in),
+          CASE(maximum_and_minimum_keep_a_nan_from_either_side),
+
           CASE(the_text_form_is_read_as_people_write_it),
           CASE(an_op_that_inlay_lacks_fails_only_where_it_is_needed))

@@ -63,6 +63,10 @@ TEST(a_reference_variable_is_read_when_its_reader_runs) {
                       "after = Mul v/read x ^add; sign s x=x > a=after b=before c=add");
   write_text("x.csv", "x\n1\n2\n");
   expect_rows("--inputs x.csv", "11.0,22.0,-10.0,-20.0,11.0,22.0\n24.0,48.0,-11.0,-22.0,12.0,24.0");
+  write_two_variables(
+      "VariableV2",
+      "old = Snapshot v; add = AssignAdd v w ^old; y = Identity old ^add; sign s > y=y");
+  expect_rows("", "10.0,20.0");
 }
 
 TEST(the_init_op_runs_after_the_restore_op) {
@@ -166,6 +170,10 @@ TEST(an_asset_fills_a_table_but_cannot_leave_the_folder) {
   write_vocabulary_model("words");
   write_in_model("assets/words", "a\nb\n", 4);
   expect_rows("--input b", "1");
+  write_in_model("assets/words", "a\r\n\r\nb\r\n", 8);
+  expect_failure("inlay run m --input b", 1, "line 2 of its asset is blank");
+  write_in_model("assets/words", "", 0);
+  expect_failure("inlay run m --input b", 1, "its asset is empty");
   write_text("secret", "b\n");
   write_vocabulary_model("../../secret");
   expect_failure("inlay run m --input b", 1, "outside the model's folder");

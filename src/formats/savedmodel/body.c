@@ -15,7 +15,6 @@ static const struct {
     {"Identity", SM_ALIAS, 1},
     {"IdentityN", SM_ALIAS, 0},
     {"RefIdentity", SM_ALIAS, 1},
-    {"Snapshot", SM_ALIAS, 1},
     {"Print", SM_ALIAS, 1},
     {"PlaceholderWithDefault", SM_ALIAS, 1},
     {"Placeholder", SM_PLACEHOLDER, 0},

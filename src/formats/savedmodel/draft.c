@@ -75,12 +75,17 @@ inlay_status inlay_sm_load(sm_reader *r, sm_constant *constant) {
     if (status != INLAY_OK)
       return inlay_error_prefix(r->error, "constant '%.200s'", constant->node->name), status;
   }
+  return inlay_sm_check_unfolding(r, 0);
+}
+
+inlay_status inlay_sm_check_unfolding(sm_reader *r, size_t more) {
   /* A few bytes of a file can stand for any number of equal elements. */
-  if (r->pool->total / 2 <= r->program->info.file_bytes + INLAY_MAX_TENSOR_BYTES / 2)
+  if (r->pool->total / 2 + more / 2 <= r->program->info.file_bytes + INLAY_MAX_TENSOR_BYTES / 2)
     return INLAY_OK;
-  return inlay_fail(r->error, INLAY_LIMIT,
-                    "its constants unfold to past the limit of 2 GiB and twice the size of its "
-                    "files; compute the large ones with Fill");
+  return inlay_fail(
+      r->error, INLAY_LIMIT,
+      "its constants and variables unfold to past the limit of 2 GiB and twice the size of its "
+      "files; compute the large ones with Fill");
 }
 
 inlay_status inlay_sm_declare_shape(const InlayTf__Shape *shape, inlay_tensor *tensor,

@@ -101,6 +101,9 @@ inlay_status inlay_sm_apply(const sm_site *s, const tf_node *node, sm_value *con
 /* Reads a constant's elements into its `tensor`. */
 inlay_status inlay_sm_load(sm_reader *r, sm_constant *constant);
 
+/* Fails if the tensors filled in so far, and `more` bytes, are too large for the files. */
+inlay_status inlay_sm_check_unfolding(sm_reader *r, size_t more);
+
 /* Gives a tensor a shape in which an unknown size is 1 and free. `shape` may be NULL. */
 inlay_status inlay_sm_declare_shape(const InlayTf__Shape *shape, inlay_tensor *tensor,
                                     inlay_error *error);

@@ -37,6 +37,25 @@ static bool find_in(const char *folder, const char *name, char path[PATH_MAX]) {
   return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX && access(path, F_OK) == 0;
 }
 
+static inlay_status refuse_folder(const char *path, inlay_error *error) {
+  char weights[PATH_MAX];
+  if (find_in(path, "model.weights.h5", weights))
+    return inlay_fail(
+        error, INLAY_BAD_MODEL,
+        "this is an unpacked .keras file; export it in Python with: " INLAY_KERAS_EXPORT("FOLDER"));
+  return inlay_fail(error, INLAY_IO_ERROR,
+                    "this is a directory with no saved_model.pb or saved_model.pbtxt; give the "
+                    "one that has it, or the path of a model's file");
+}
+
+/* Every node in the binary form has a control byte, the tag of its op. */
+static bool holds_text(const inlay_mapping *contents) {
+  const uint8_t *bytes = (const uint8_t *)contents->data;
+  for (size_t i = 0; i < contents->bytes; i++)
+    if (bytes[i] < ' ' && (bytes[i] < '\t' || bytes[i] > '\r')) return false;
+  return true;
+}
+
 inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_graph_file *file,
                                    inlay_error *error) {
   char inside[PATH_MAX], folder[PATH_MAX], real[PATH_MAX];
@@ -44,15 +63,13 @@ inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_gra
   if (is_folder(path)) {
     if (!find_in(path, label = "saved_model.pb", inside) &&
         !find_in(path, label = "saved_model.pbtxt", inside))
-      return inlay_fail(error, INLAY_IO_ERROR,
-                        "this is a directory with no saved_model.pb or saved_model.pbtxt; give the "
-                        "one that has it, or the path of a model's file");
+      return refuse_folder(path, error);
     path = inside;
   }
-  file->is_text = ends_in(path, ".pbtxt");
   INLAY_TRY(inlay_load_file(path, file->copies, &file->contents, error));
   const char *foreign = inlay_describe_foreign(file->contents.data, file->contents.bytes);
   if (foreign) return inlay_fail(error, INLAY_BAD_MODEL, "%s is %s", label, foreign);
+  file->is_text = ends_in(path, ".pbtxt") || holds_text(&file->contents);
 
   const char *slash = strrchr(path, '/');
   (void)snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);

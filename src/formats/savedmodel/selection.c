@@ -21,6 +21,8 @@ static inlay_status list_named(sm_reader *r, const char *list, const char *verb,
       inlay_fail(r->error, INLAY_BAD_ARGUMENT, "there is no tensor '%.200s' to %s", port.name,
                  verb);
       inlay_sm_suggest_nodes(r, port.name);
+      if (r->functions.count)
+        inlay_error_append(r->error, "; tensors inside functions cannot be named");
       return INLAY_BAD_ARGUMENT;
     }
     SM_PUSH(r, *ports, port);

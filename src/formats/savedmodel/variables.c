@@ -157,6 +157,7 @@ static inlay_status first_value(sm_reader *r, const sm_resource *resource, inlay
     for (int i = 0; i < form->shape.rank; i++) form->shape.dim[i] = inlay_max(shape.dim[i], 0);
     INLAY_TRY(inlay_form_check(form, r->error));
   }
+  INLAY_TRY(inlay_sm_check_unfolding(r, inlay_form_bytes(form)));
   return inlay_sm_allocate_kept(r, (void *)&tensor->data, inlay_form_bytes(form), 1);
 }
 

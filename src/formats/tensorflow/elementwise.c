@@ -1,4 +1,6 @@
 /* Ops that work on each element by itself. */
+#include <string.h>
+
 #include "formats/tensorflow/family.h"
 #include "ops/complex.h"
 #include "ops/editing.h"
@@ -40,14 +42,24 @@ static bool is_at_least(inlay_builder *b, const inlay_value *x, inlay_value *bou
   return false;
 }
 
+/* The kernels keep a NaN only in their second operand. */
+static inlay_value *extreme_or_nan(const tf_op *op) {
+  inlay_value *x = op->in[0];
+  if (!inlay_type_is_float(x->form.type)) return binary(op);
+  inlay_value *is_nan = inlay_binary(op->b, FN_NOT_EQUAL, x, x);
+  if (is_nan->data && !memchr(is_nan->data, true, inlay_bytes(is_nan))) return binary(op);
+  return inlay_select(op->b, is_nan, x, binary(op));
+}
+
 static inlay_value *extreme(const tf_op *op) {
   int fixed = is_one_constant(op->in[1]);
   inlay_value *bound = op->in[fixed], *x = op->in[!fixed];
-  if (!is_one_constant(bound) || bound->form.type != x->form.type) return binary(op);
+  if (!is_one_constant(bound) || bound->form.type != x->form.type) return extreme_or_nan(op);
   /* This is how tf.math.bincount sizes a result whose length is given. */
   if (op->variant == FN_MIN && inlay_type_is_integer(x->form.type) && is_at_least(op->b, x, bound))
     return inlay_broadcast(op->b, bound, x->form.shape);
-  if (x->form.type != INLAY_FLOAT32 || isnan(*(const float *)bound->data)) return binary(op);
+  if (x->form.type != INLAY_FLOAT32 || isnan(*(const float *)bound->data))
+    return extreme_or_nan(op);
   /* A clamp keeps a NaN, and fuses into a product. */
   inlay_range range = INLAY_UNBOUNDED;
   *(op->variant == FN_MAX ? &range.low : &range.high) = *(const float *)bound->data;

@@ -10,7 +10,6 @@ static const size_t item_sizes[] = {
     [TF_BOOL] = sizeof(bool),
     [TF_TYPE] = sizeof(inlay_type),
     [TF_SHAPE] = sizeof(tf_shape),
-    [TF_TENSOR] = sizeof(inlay_tensor),
     [TF_FUNCTION] = sizeof(const char *),
 };
 
@@ -36,8 +35,6 @@ static InlayTf__List as_list(InlayTf__Value *value) {
     case INLAY_TF__VALUE__VALUE_B: return (InlayTf__List){.n_b = 1, .b = &value->b};
     case INLAY_TF__VALUE__VALUE_TYPE: return (InlayTf__List){.n_type = 1, .type = &value->type};
     case INLAY_TF__VALUE__VALUE_SHAPE: return (InlayTf__List){.n_shape = 1, .shape = &value->shape};
-    case INLAY_TF__VALUE__VALUE_TENSOR:
-      return (InlayTf__List){.n_tensor = 1, .tensor = &value->tensor};
     case INLAY_TF__VALUE__VALUE_FUNC: return (InlayTf__List){.n_func = 1, .func = &value->func};
     default: return (InlayTf__List){0};
   }
@@ -47,7 +44,6 @@ static inlay_status convert_item(inlay_pool *pool, const InlayTf__List *list, tf
                                  void *item, inlay_error *error) {
   if (kind == TF_STRING) return copy_bytes(pool, list->s[i], item, error);
   if (kind == TF_SHAPE) return inlay_tf_convert_shape(pool, list->shape[i], item, error);
-  if (kind == TF_TENSOR) return inlay_tf_convert_tensor(pool, list->tensor[i], item, error);
   if (kind == TF_FUNCTION) return copy_name(pool, list->func[i]->name, (const char **)item, error);
   if (kind == TF_INT) *(int64_t *)item = list->i[i];
   if (kind == TF_FLOAT) *(float *)item = list->f[i];
@@ -66,9 +62,9 @@ static inlay_status convert_attribute(inlay_pool *pool, inlay_pool *scratch,
                             attribute->raw.bytes, (void *)&value, error));
   InlayTf__List list = as_list(value);
   const size_t counts[] = {
-      [TF_STRING] = list.n_s,      [TF_INT] = list.n_i,        [TF_FLOAT] = list.n_f,
-      [TF_BOOL] = list.n_b,        [TF_TYPE] = list.n_type,    [TF_SHAPE] = list.n_shape,
-      [TF_TENSOR] = list.n_tensor, [TF_FUNCTION] = list.n_func};
+      [TF_STRING] = list.n_s,     [TF_INT] = list.n_i,     [TF_FLOAT] = list.n_f,
+      [TF_BOOL] = list.n_b,       [TF_TYPE] = list.n_type, [TF_SHAPE] = list.n_shape,
+      [TF_FUNCTION] = list.n_func};
   tf_kind kind = TF_FUNCTION;
   while (kind != TF_EMPTY && !counts[kind]) kind--;
   char *items = inlay_pool_array(pool, counts[kind], item_sizes[kind]);

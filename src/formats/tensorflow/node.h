@@ -18,14 +18,13 @@ typedef struct tf_shape {
 
 /* Each is followed by the C type of its items. */
 typedef enum tf_kind {
-  TF_EMPTY,    /* An empty list, or a kind that inlay does not read. */
+  TF_EMPTY,    /* An empty list, or a kind that no row reads, such as a tensor. */
   TF_STRING,   /* tf_bytes */
   TF_INT,      /* int64_t */
   TF_FLOAT,    /* float */
   TF_BOOL,     /* bool */
   TF_TYPE,     /* inlay_type */
   TF_SHAPE,    /* tf_shape */
-  TF_TENSOR,   /* inlay_tensor, which has no data if inlay lacks its type */
   TF_FUNCTION, /* const char *, its name */
 } tf_kind;
 

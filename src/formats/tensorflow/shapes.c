@@ -170,6 +170,7 @@ const tf_row inlay_tf_shape_rows[] = {
     {"Slice", 3, "0", .builtin = "SLICE", .flags = TF_MOVES},
     {"SpaceToBatchND", 3, "0", .builtin = "SPACE_TO_BATCH_ND"},
     {"SpaceToDepth", 1, "0", move_depth, .variant = true},
+    {"Snapshot", 1, "0", identity, .flags = TF_MOVES | TF_LISTS},
     {"Split", 2, "num_split*1", .builtin = "SPLIT", .flags = TF_MOVES, .lacks = lacks_parts},
     {"SplitV", 3, "num_split*0", .builtin = "SPLIT_V", .flags = TF_MOVES, .lacks = lacks_parts},
     {"Squeeze", 1, "0", squeeze, .flags = TF_MOVES},

@@ -25,6 +25,9 @@ static span cut(span *text, char mark) {
 static span take_field(const tf_op *op, span *text, int64_t column, int64_t line_index) {
   span line = cut(text, '\n');
   while (line.end > line.next && line.end[-1] == '\r') line.end--;
+  if (line.end == line.next)
+    inlay_refuse(op->b, INLAY_BAD_MODEL, "line %" PRId64 " of its asset is blank; restore the file",
+                 line_index + 1);
   char delimiter = inlay_tf_string(op->node, "delimiter", "\t")[0];
   for (int64_t i = 0; i < column && inlay_ok(op->b); i++)
     if (cut(&line, delimiter).end == line.end)
@@ -42,6 +45,7 @@ inlay_value *inlay_tf_read_column(const tf_op *op, const char *attribute) {
                         "its file is not an asset of the model; export it as one");
   size_t bytes;
   const char *start = inlay_string_at(file, 0, &bytes);
+  if (!bytes) return inlay_refuse(b, INLAY_BAD_MODEL, "its asset is empty; restore the file");
   int64_t column = inlay_tf_int(op->node, attribute, WHOLE_LINE);
   int64_t wanted = inlay_tf_int(op->node, "vocab_size", -1), count = 0, longest = 0;
   for (span text = {start, start + bytes}; text.next < text.end && count != wanted; count++) {
