@@ -53,6 +53,11 @@ const option running_options[] = {
 
 inlay_model *open_signature(const char *path, inlay_model_options opening, const char *signature,
                             inlay_error *error) {
+  if (signature && opening.fetches) {
+    *error = (inlay_error){INLAY_BAD_ARGUMENT,
+                           "--fetch takes the place of --signature; give one or the other"};
+    return NULL;
+  }
   opening.signature = signature ? signature : "";
   if (!add_tensorflow(&opening, error)) return NULL;
   return inlay_model_open_with(path, &opening, error);

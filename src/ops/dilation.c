@@ -58,8 +58,12 @@ inlay_value *inlay_undo_blocks(inlay_builder *b, inlay_value *x, inlay_shape blo
   for (int i = 0; i < block.rank; i++) {
     inlay_window *w = &attrs.axes[2 - block.rank + i];
     if (w->stride != 1 || w->dilation != 1 || w->before || w->after) return plain;
-    *w = (inlay_window){w->taps, 1, block.dim[i], padding->before[i + 1] - margins.before[i + 1],
-                        padding->after[i + 1] - margins.after[i + 1]};
+    *w = (inlay_window){w->taps,
+                        1,
+                        block.dim[i],
+                        padding->before[i + 1] - margins.before[i + 1],
+                        padding->after[i + 1] - margins.after[i + 1],
+                        false};
     if (w->before < 0 || w->after < 0) return plain;
   }
   inlay_value *inputs[PRODUCT_INPUTS];

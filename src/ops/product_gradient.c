@@ -22,7 +22,7 @@ void inlay_add_bias_gradient(inlay_builder *b, inlay_gradients *g, inlay_value *
 }
 
 inlay_layer inlay_dense_layer(int64_t rows, int64_t inputs, int64_t outputs) {
-  const inlay_window point = {1, 1, 1, 0, 0};
+  const inlay_window point = {1, 1, 1, 0, 0, false};
   return (inlay_layer){.axes = {point, point},
                        .image = INLAY_SHAPE(1, 1, rows, inputs),
                        .result = INLAY_SHAPE(1, 1, rows, outputs),

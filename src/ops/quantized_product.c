@@ -171,8 +171,8 @@ inlay_value *inlay_quantized_transposed_conv(inlay_builder *b, inlay_quantized_p
     const inlay_window *w = &axes[axis];
     int64_t taps = inlay_divide_up(w->taps, w->stride);
     int64_t positions = inlay_divide_up(w->before + shape.dim[axis + 1], w->stride);
-    attrs.window.axes[axis] =
-        (inlay_window){taps, 1, 1, taps - 1, inlay_max(positions - inlay_dim(q.x, axis + 1), 0)};
+    attrs.window.axes[axis] = (inlay_window){
+        taps, 1, 1, taps - 1, inlay_max(positions - inlay_dim(q.x, axis + 1), 0), false};
   }
   q.weights = filter_by_phase(b, &q, axes, attrs.window.axes);
   if (q.bias && inlay_ok(b))

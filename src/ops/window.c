@@ -20,6 +20,7 @@ void inlay_pad_same(inlay_window *window, int64_t size) {
   int64_t total = inlay_max(reach - size, 0);
   window->before = total / 2;
   window->after = total - total / 2;
+  window->is_same = true;
 }
 
 bool inlay_expect_window(inlay_builder *b, const inlay_window *window) {

@@ -8,6 +8,9 @@
 /* One axis of a window. `before` and `after` are padding. */
 typedef struct inlay_window {
   int64_t taps, stride, dilation, before, after;
+  /* The padding follows the size, as inlay_pad_same() sets it. Attributes are compared as bytes,
+   * so it is as wide as the rest. */
+  int64_t is_same;
 } inlay_window;
 
 /* Sets the padding to what TensorFlow calls SAME, for an axis of this size. */

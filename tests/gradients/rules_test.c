@@ -103,7 +103,7 @@ FORMULA(tied_maximum) {
   return inlay_reduce(b, REDUCE_MAX, weight_of(b, S(3), (float[]){2, 1, 2}), 1);
 }
 FORMULA(tied_pool) {
-  const inlay_window axes[] = {{1, 1, 1, 0, 0}, {3, 1, 1, 0, 0}};
+  const inlay_window axes[] = {{1, 1, 1, 0, 0, 0}, {3, 1, 1, 0, 0, 0}};
   return inlay_pool_image(b, weight_of(b, S(1, 1, 3, 1), (float[]){1, 2, 2}), axes, false);
 }
 
@@ -264,7 +264,7 @@ TEST(matmuls) {
 typedef struct {
   inlay_shape image;
   int outputs, groups;
-  inlay_window axes[2]; /* Taps, stride, dilation, and padding before and after. */
+  inlay_window axes[2]; /* Taps, stride, dilation, padding before and after, and 0. */
 } layer;
 
 static inlay_value *convolve(inlay_builder *b, const layer *l, inlay_value *x) {
@@ -287,27 +287,27 @@ FORMULA(residual_block) {
   return inlay_binary(b, FN_ADD, convolve(b, row, x), x);
 }
 
-#define SAME3 {{3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}}
-#define HALVING3 {{3, 2, 1, 0, 1}, {3, 2, 1, 0, 1}}
-#define POINT {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}
+#define SAME3 {{3, 1, 1, 1, 1, 0}, {3, 1, 1, 1, 1, 0}}
+#define HALVING3 {{3, 2, 1, 0, 1, 0}, {3, 2, 1, 0, 1, 0}}
+#define POINT {{1, 1, 1, 0, 0, 0}, {1, 1, 1, 0, 0, 0}}
 
 TEST(convolutions) {
   const layer rows[] = {{S(2, 4, 4, 2), 3, 1, SAME3},
                         {S(2, 6, 7, 1), 17, 1, SAME3},
                         {S(2, 27, 21, 6), 7, 1, SAME3},
-                        {S(2, 9, 6, 35), 21, 1, {{3, 1, 1, 0, 2}, {3, 1, 1, 0, 0}}},
+                        {S(2, 9, 6, 35), 21, 1, {{3, 1, 1, 0, 2, 0}, {3, 1, 1, 0, 0, 0}}},
                         {S(1, 8, 8, 70), 33, 1, HALVING3},
                         {S(2, 5, 6, 18), 7, 1, POINT},
-                        {S(2, 6, 5, 5), 4, 1, {{1, 2, 1, 0, 0}, {1, 2, 1, 0, 0}}},
-                        {S(1, 9, 11, 4), 6, 2, {{2, 3, 2, 3, 1}, {3, 2, 4, 2, 5}}},
+                        {S(2, 6, 5, 5), 4, 1, {{1, 2, 1, 0, 0, 0}, {1, 2, 1, 0, 0, 0}}},
+                        {S(1, 9, 11, 4), 6, 2, {{2, 3, 2, 3, 1, 0}, {3, 2, 4, 2, 5, 0}}},
                         {S(2, 5, 5, 40), 36, 2, SAME3},
-                        {S(2, 1, 300, 30), 20, 1, {{1, 1, 1, 0, 0}, {5, 2, 1, 2, 2}}},
-                        {S(1, 2, 3, 3), 2, 1, {{2, 100, 1, 4, 0}, {5, 1, 1, 7, 6}}},
+                        {S(2, 1, 300, 30), 20, 1, {{1, 1, 1, 0, 0, 0}, {5, 2, 1, 2, 2, 0}}},
+                        {S(1, 2, 3, 3), 2, 1, {{2, 100, 1, 4, 0, 0}, {5, 1, 1, 7, 6, 0}}},
                         {S(2, 4, 4, 2), 2, 0, SAME3},
                         {S(2, 27, 21, 19), 19, 0, SAME3},
                         {S(2, 8, 22, 33), 33, 0, HALVING3},
-                        {S(1, 9, 11, 3), 6, 0, {{2, 3, 2, 3, 1}, {3, 2, 4, 2, 5}}},
-                        {S(2, 1, 300, 40), 40, 0, {{1, 1, 1, 0, 0}, {5, 3, 1, 2, 2}}}};
+                        {S(1, 9, 11, 3), 6, 0, {{2, 3, 2, 3, 1, 0}, {3, 2, 4, 2, 5, 0}}},
+                        {S(2, 1, 300, 40), 40, 0, {{1, 1, 1, 0, 0, 0}, {5, 3, 1, 2, 2, 0}}}};
   CHECK_EACH(convolution, rows);
   CHECK_EACH(gated_convolutions, rows);
   assert_int_equal(count_steps(gated_convolutions, &rows[0], "conv_back"), 2);
@@ -332,8 +332,8 @@ TEST(random_windows) {
 
 TEST(winograd_convolutions) {
   const layer rows[] = {{S(1, 47, 45, 16), 16, 1, SAME3},
-                        {S(6, 8, 8, 16), 80, 1, {{3, 1, 1, 1, 1}, {3, 1, 1, 2, 2}}},
-                        {S(6, 7, 7, 80), 16, 1, {{3, 1, 1, 0, 3}, {3, 1, 1, 3, 2}}}};
+                        {S(6, 8, 8, 16), 80, 1, {{3, 1, 1, 1, 1, 0}, {3, 1, 1, 2, 2, 0}}},
+                        {S(6, 7, 7, 80), 16, 1, {{3, 1, 1, 0, 3, 0}, {3, 1, 1, 3, 2, 0}}}};
   check_gradients(residual_block, &rows[0], "an addend and a gate");
   check_gradients(convolution, &rows[1], "strips of outputs");
   check_gradients(convolution, &rows[2], "strips of inputs");
@@ -345,7 +345,7 @@ TEST(winograd_convolutions) {
 
 /* Small whole numbers and a bias of a half keep each sum away from the clamp's corners. */
 FORMULA(fused_block) {
-  const inlay_window axes[] = {{2, 1, 1, 0, 0}, {2, 1, 1, 0, 0}};
+  const inlay_window axes[] = {{2, 1, 1, 0, 0, 0}, {2, 1, 1, 0, 0, 0}};
   inlay_value *x = weight_of(b, S(1, 2, 2, 1), (float[]){1, -2, 3, 1});
   inlay_value *filter = weight_of(b, S(2, 2, 2, 1), (float[]){1, 2, -1, 1, 0, 1, 2, -1});
   inlay_value *padded = inlay_pad(b, x, inlay_float(b, 0), (inlay_padding){{0, 1, 1}, {0}});
@@ -355,9 +355,9 @@ FORMULA(fused_block) {
 }
 
 FORMULA(image_op) {
-  const inlay_window strided[] = {{3, 2, 1, 1, 1}, {2, 3, 2, 0, 1}, {2, 1, 1, 1, 0}},
+  const inlay_window strided[] = {{3, 2, 1, 1, 1, 0}, {2, 3, 2, 0, 1, 0}, {2, 1, 1, 1, 0, 0}},
                      same[] = SAME3;
-  const inlay_window pooled[] = {{3, 2, 1, 1, 1}, {2, 3, 1, 0, 0}};
+  const inlay_window pooled[] = {{3, 2, 1, 1, 1, 0}, {2, 3, 1, 0, 0, 0}};
   inlay_value *x = W(2, 3, 5, 2);
   switch (*(const int *)row) {
     case 0: return inlay_pool_image(b, x, pooled, false);

@@ -73,6 +73,7 @@ TEST(any_tensor_can_be_fed_or_fetched) {
   expect_failure("inlay run m --fetch halves:2", 1, "a Split with 2 outputs");
   expect_failure("inlay run m --feed x --feed x:0 --fetch y", 1, "fed twice");
   expect_failure("inlay run m --feed x", 1, "name those to fetch");
+  expect_failure("inlay run m --signature serving_default --fetch y", 1, "give one or the other");
   write_model(SERVED "def f a > inner:y:0; inner = Neg a; end");
   expect_failure("inlay run m --fetch inner", 1, "tensors inside functions cannot be named");
   save_echo_model(INLAY_FLOAT32, SHAPE(1));
@@ -165,6 +166,17 @@ TEST(maximum_and_minimum_keep_a_nan_from_either_side) {
   expect_rows("--input x=nan,3,2 --input z=1,nan,4", "NaN,NaN,4.0,NaN,NaN,2.0");
 }
 
+TEST(explicit_padding_is_converted_for_every_size) {
+  write_text(
+      "g.pbtxt",
+      graph_def("x = float 1,?,1,1; y = MaxPool x padding='EXPLICIT' ksize={list{i:[1,3,1,1]}} "
+                "strides={list{i:[1,2,1,1]}} explicit_paddings={list{i:[0,0,1,1,0,0,0,0]}}"));
+  expect_prints(
+      "inlay convert g.pbtxt --output g.tflite >/dev/null && inlay run g.tflite --shape x=1,4,1,1 "
+      "--input 1,2,3,4 --csv | tail -1",
+      "2.0,4.0\n");
+}
+
 TEST(strings_may_be_packed) {
   const char *pattern =
       "sign f > s=s; s = Const dtype=string "
@@ -211,6 +223,6 @@ TEST_MAIN(CASE(an_unknown_size_is_set_by_the_input_or_by_shape),
           CASE(a_short_list_in_a_constant_repeats_its_last_element), CASE(strings_may_be_packed),
           CASE(a_tensor_in_an_attribute_is_not_filled_in),
           CASE(maximum_and_minimum_keep_a_nan_from_either_side),
-
+          CASE(explicit_padding_is_converted_for_every_size),
           CASE(the_text_form_is_read_as_people_write_it),
           CASE(an_op_that_inlay_lacks_fails_only_where_it_is_needed))

@@ -139,5 +139,24 @@ TEST(later_axes_stay_free_or_need_sizes) {
   expect_answers_at(converted(g, &options), scaled_by_length, SHAPE(4, 5));
 }
 
-TEST_MAIN(CASE(a_batch_stays_free), CASE(a_batch_that_cannot_is_fixed_with_a_warning),
+static tensor *rows(tensor *x, int begin, int end, int step) {
+  return strided_slice(x, (slicing){INTS(begin), INTS(end), INTS(step), !begin, !end, 0, 0, 0});
+}
+
+static tensor *even_rows(tensor *x) { return rows(x, 0, 0, 2); }
+static tensor *alternate_rows_backwards(tensor *x) { return rows(x, 0, 0, -2); }
+static tensor *even_rows_but_the_last(tensor *x) { return rows(x, 0, -1, 2); }
+static tensor *eighth_rows_but_the_last(tensor *x) { return rows(x, 0, -1, 8); }
+static tensor *last_rows(tensor *x) { return reduce(OP_SUM, rows(x, -3, 0, 1), INTS(0), false); }
+
+TEST(a_slice_is_right_at_every_size_or_fixes_the_batch) {
+  assert_int_equal(check_batches(even_rows, "STRIDED_SLICE").status, INLAY_OK);
+  assert_int_equal(check_batches(last_rows, NULL).status, INLAY_OK);
+  recipe *fixed[] = {alternate_rows_backwards, even_rows_but_the_last, eighth_rows_but_the_last};
+  for (int i = 0; i < COUNT(fixed); i++)
+    assert_int_equal(check_batches(fixed[i], NULL).status, INLAY_BAD_SHAPE);
+}
+
+TEST_MAIN(CASE(a_batch_stays_free), CASE(a_slice_is_right_at_every_size_or_fixes_the_batch),
+          CASE(a_batch_that_cannot_is_fixed_with_a_warning),
           CASE(later_axes_stay_free_or_need_sizes))

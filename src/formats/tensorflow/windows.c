@@ -51,8 +51,11 @@ static bool make_windows(const tf_op *op, const inlay_shape *shape, const window
   for (int i = 0; i < rank - 1; i++) {
     int64_t at = listed_at(op, i, rank);
     w->axes[i] = (inlay_window){filter && i < rank - 2 ? inlay_dim(filter, i) : lists->taps[at],
-                                lists->strides[at], lists->dilations[at], margins[2 * at],
-                                margins[2 * at + 1]};
+                                lists->strides[at],
+                                lists->dilations[at],
+                                margins[2 * at],
+                                margins[2 * at + 1],
+                                false};
     if (strcmp(padding, "SAME") == 0) inlay_pad_same(&w->axes[i], shape->dim[i + 1]);
     inlay_expect_window(op->b, &w->axes[i]);
   }
@@ -121,7 +124,7 @@ static inlay_value *pool_along(inlay_builder *b, inlay_value *x, int axis, inlay
   x = inlay_reshape(b, x,
                     INLAY_SHAPE(inlay_shape_span(&shape, 0, axis), shape.dim[axis], 1,
                                 inlay_shape_span(&shape, axis + 1, shape.rank)));
-  x = inlay_pool_image(b, x, (inlay_window[]){window, {1, 1, 1, 0, 0}}, average);
+  x = inlay_pool_image(b, x, (inlay_window[]){window, {1, 1, 1, 0, 0, false}}, average);
   shape.dim[axis] = inlay_dim(x, 1);
   return inlay_reshape(b, x, shape);
 }

@@ -120,19 +120,22 @@ static int64_t prime_after(int64_t number) {
 }
 
 /* Sizes are primes that differ, so that none is mistaken for another or for one of the model's.
- * The last sample's are as large as memory allows, to show up any bound that the model has. */
+ * One sample's are as large as memory allows, to show up any bound that the model has. The nearby
+ * ones step on from the first's primes, to show up what depends on a remainder. */
 static void choose_sizes(const conversion *c, draft_sample *samples, int index) {
   enum { FIRST_BATCH = 18, FIRST_LATER = 66, MOST_GROWTH = 256, MOST_BYTES = 64 << 20 };
   int64_t *sizes = samples[index].sizes, growth = 2;
   int exponent = 2 * c->symbol_count - c->has_batch; /* Attention is square in its length. */
-  bool is_last = index > c->symbol_count;
-  while (is_last && growth < MOST_GROWTH &&
+  int nearby = index - c->symbol_count - 2;
+  bool is_large = nearby == -1;
+  while (is_large && growth < MOST_GROWTH &&
          largest_result(&samples[0].d) * pow(2.0 * (double)growth, exponent) <= MOST_BYTES)
     growth *= 2;
   for (int64_t s = 0, prime = FIRST_LATER; s < c->symbol_count; s++) {
     bool is_batch = !s && c->has_batch;
     int64_t base = is_batch ? prime_after(FIRST_BATCH) : (prime = prime_after(prime));
-    sizes[s] = is_last          ? prime_after(base * growth)
+    sizes[s] = nearby >= 0      ? base + 1 + (nearby + 2 * s) % NEARBY_SAMPLES
+               : is_large       ? prime_after(base * growth)
                : index == s + 1 ? prime_after(base + base / 2)
                                 : base;
   }
@@ -140,8 +143,8 @@ static void choose_sizes(const conversion *c, draft_sample *samples, int index) 
 
 /* Returns the sample that has the draft, or else the failure. NULL if memory runs out. */
 static draft_sample *draft_free(conversion *c) {
-  draft_sample *samples = INLAY_NEW(c->source.pool, draft_sample, c->symbol_count + 2);
-  for (int i = 0; samples && i < c->symbol_count + 2; i++) {
+  draft_sample *samples = INLAY_NEW(c->source.pool, draft_sample, sample_count(c->symbol_count));
+  for (int i = 0; samples && i < sample_count(c->symbol_count); i++) {
     choose_sizes(c, samples, i);
     if (!draft_at(c, &samples[i], samples[i].sizes)) return &samples[i];
   }

@@ -65,6 +65,7 @@ typedef struct draft {
   draft_graph *graph;                    /* The one that ops are added to. */
   const char *label;                     /* The name of new tensors. */
   const inlay_signature_info *signature; /* Of the first graph, or NULL. */
+  bool is_one_of_several;                /* It is to be merged with drafts at other sizes. */
   draft_tensor failed;
 } draft;
 

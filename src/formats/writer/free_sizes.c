@@ -6,7 +6,7 @@
 #include "formats/writer/samples.h"
 #include "kernels/map.h"
 
-enum { MOST_SAMPLES = MOST_SYMBOLS + 2, MOST_LISTED = 2 * INLAY_MAX_RANK };
+enum { MOST_SAMPLES = MOST_SYMBOLS + 2 + NEARBY_SAMPLES, MOST_LISTED = 2 * INLAY_MAX_RANK };
 
 typedef struct merger {
   draft_sample *samples;
@@ -296,6 +296,29 @@ static draft_op *op_of(const merger *m, int sample, int index) {
   return sample ? graph_of(m, sample)->ops.items[index] : m->old_ops[index];
 }
 
+/* Where a slice with a step ends depends on the remainder of its axis's size. So that must be
+ * constant, or else the samples must have had every one. */
+static bool has_seen_remainders(const merger *m, int index, int axis) {
+  enum { STEPS = 3 };
+  int64_t step = integer_at(op_of(m, 0, index)->inputs[STEPS], axis), distinct = 0;
+  numbers rests = {0};
+  for (int i = 0; i < m->count; i++) {
+    draft_tensor **inputs = op_of(m, i, index)->inputs;
+    rests.in[i] = inputs[0]->form.shape.dim[axis] % integer_at(inputs[STEPS], axis);
+    int first = 0;
+    while (rests.in[first] != rests.in[i]) first++;
+    distinct += first == i;
+  }
+  return distinct == 1 || distinct == step;
+}
+
+/* A bound such as size - 3 is negative for a short axis, and would then count from the end. */
+static draft_tensor *merge_bounds(merger *m, const tensors *t) {
+  draft_tensor *bounds = merge_input(m, t, false);
+  if (bounds == t->in[0]) return bounds;
+  return inlay_emit_binary(m->d, "MAXIMUM", bounds, inlay_draft_int(m->d, 0));
+}
+
 static void merge_op(merger *m, int index) {
   draft_op *op = m->old_ops[index];
   m->d->label = op->output_count ? op->outputs[0]->name : "";
@@ -306,9 +329,14 @@ static void merge_op(merger *m, int index) {
     for (int i = 0; i < m->count; i++) t.in[i] = op_of(m, i, index)->outputs[j];
     mark_free_axes(m, &t);
   }
+  bool slices = strcmp(op->name, "STRIDED_SLICE") == 0;
+  for (int axis = 0; slices && inlay_ok(m->d->b) && axis < op->inputs[0]->form.shape.rank; axis++)
+    expect(m, has_seen_remainders(m, index, axis), "a slice takes long steps along a free axis");
   for (int j = 0; j < op->input_count && inlay_ok(m->d->b); j++) {
     for (int i = 0; i < m->count; i++) t.in[i] = op_of(m, i, index)->inputs[j];
-    op->inputs[j] = merge_input(m, &t, j == 1 && strcmp(op->name, "RESHAPE") == 0);
+    op->inputs[j] = slices && (j == 1 || j == 2)
+                        ? merge_bounds(m, &t)
+                        : merge_input(m, &t, j == 1 && strcmp(op->name, "RESHAPE") == 0);
   }
   (void)INLAY_APPEND(m->d->b, m->d->graph->ops, op);
 }
@@ -340,7 +368,7 @@ static void merge_graph(merger *m) {
 }
 
 void inlay_free_sizes(draft_sample *samples, int symbol_count) {
-  merger m = {samples, symbol_count, symbol_count + 2, .d = &samples[0].d};
+  merger m = {samples, symbol_count, sample_count(symbol_count), .d = &samples[0].d};
   m.d->label = "";
   m.d->b->origin = INLAY_NO_ORIGIN;
   int decisions = samples[0].decisions.count;

@@ -53,13 +53,19 @@ static draft_tensor *matmul(const emit_site *site) {
   return finish_product(site, bias ? inlay_emit_binary(d, "ADD", y, as_vector(d, bias)) : y);
 }
 
+/* With a stride, paddings that agree at one size may not at the next. */
+static bool suits_all_sizes(const inlay_window *w, int padding) {
+  return w->stride == 1 || (padding == PADDING_SAME ? w->is_same : !w->is_same && !w->after);
+}
+
 /* The padding that gives windows over `image` the places that they have in `places`, or -1. */
-static int padding_of(const inlay_window *axes, const inlay_shape *image,
-                      const inlay_shape *places) {
+static int padding_of(const inlay_window *axes, const inlay_shape *image, const inlay_shape *places,
+                      bool for_all_sizes) {
   for (int padding = PADDING_VALID; padding >= PADDING_SAME; padding--) {
     bool fits = true;
     for (int axis = 1; axis < image->rank - 1; axis++) {
       inlay_window w = axes[axis - 1];
+      fits &= !for_all_sizes || suits_all_sizes(&w, padding);
       w.before = w.after = 0;
       if (padding == PADDING_SAME) inlay_pad_same(&w, image->dim[axis]);
       fits &= w.before == axes[axis - 1].before &&
@@ -73,7 +79,8 @@ static int padding_of(const inlay_window *axes, const inlay_shape *image,
 /* Fills in the options that all windows start with. Other padding becomes an op of its own. */
 static void place_window(const emit_site *site, draft_op *op, draft_tensor *filler) {
   const inlay_window *axes = ((const inlay_window_attrs *)site->node->attrs)->axes;
-  int padding = padding_of(axes, &op->inputs[0]->form.shape, &site->result.shape);
+  int padding =
+      padding_of(axes, &op->inputs[0]->form.shape, &site->result.shape, site->d->is_one_of_several);
   if (padding < 0 && !filler) inlay_draft_refuse(site->d, "its padding is neither SAME nor VALID");
   if (padding < 0)
     op->inputs[0] = inlay_emit_pad(
@@ -158,10 +165,10 @@ static draft_tensor *overlap(const emit_site *site) {
   inlay_shape filter = INLAY_SHAPE(attrs->shape.dim[rank - 1], x->form.shape.dim[rank - 1]);
   for (int axis = 0; axis < rank - 2; axis++) {
     const window_axis *w = &attrs->axes[axis + 5 - rank];
-    axes[axis] = (inlay_window){w->taps, w->stride, w->dilation, w->pad, 0};
+    axes[axis] = (inlay_window){w->taps, w->stride, w->dilation, w->pad, 0, false};
     inlay_shape_insert(&filter, axis, w->taps);
   }
-  int padding = padding_of(axes, &attrs->shape, &x->form.shape);
+  int padding = padding_of(axes, &attrs->shape, &x->form.shape, false);
   if (padding < 0) return inlay_draft_refuse(d, "its padding is neither SAME nor VALID");
   draft_op op = {
       "TRANSPOSE_CONV",

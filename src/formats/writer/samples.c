@@ -47,7 +47,10 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
                       .fold_isa = INLAY_ISA_PORTABLE, /* So that every host writes the same file. */
                       .folds_large = is_one_of_several,
                       .error = &sample->error};
-  sample->d = (draft){.b = b, .label = "", .signature = source->entry.signature};
+  sample->d = (draft){.b = b,
+                      .label = "",
+                      .signature = source->entry.signature,
+                      .is_one_of_several = is_one_of_several};
   const inlay_trace_request request = {.function = source->entry.function,
                                        .results = source->entry.results,
                                        .result_count = source->entry.result_count,

@@ -7,7 +7,9 @@
 #include "session/model.h"
 
 /* A symbol is a size that one or more free axes share. */
-enum { MOST_SYMBOLS = 8 };
+enum { MOST_SYMBOLS = 8, NEARBY_SAMPLES = 3 };
+
+static inline int sample_count(int symbol_count) { return symbol_count + 2 + NEARBY_SAMPLES; }
 
 /* A comparison or a division of integers that tracing settled, and which the draft does not show.
  */
@@ -37,7 +39,8 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
                         bool is_one_of_several);
 
 /* Makes the first sample's draft serve all sizes, or fails its builder. Sample 1 + i differs from
- * it in symbol i alone, and the last, which checks what those suggest, in every symbol. */
+ * it in symbol i alone, and the rest, which check what those suggest, in every symbol: one is far
+ * larger, and the nearby ones have the sizes that come next after the first's. */
 void inlay_free_sizes(draft_sample *samples, int symbol_count);
 
 #endif

@@ -170,11 +170,11 @@ static draft_tensor *enlarge(draft *d, draft_tensor *x, const inlay_view *view) 
       draft_form(INLAY_FLOAT32, shape));
 }
 
-/* Tries the input's own shape first. */
-static bool find_recipe(const inlay_shape *input, inlay_view view, recipe *r) {
+/* Tries the input's own shape first. Only that shape gives a step one recipe at every size. */
+static bool find_recipe(const draft *d, const inlay_shape *input, inlay_view view, recipe *r) {
   *r = start_recipe(view);
   r->source = *input;
-  if (fit(r, 1)) return true;
+  if (fit(r, d->is_one_of_several ? INT32_MAX : 1)) return true;
   inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
   *r = start_recipe(view);
   return shape_source(r, inlay_shape_count(input)) && fit(r, INT32_MAX);
@@ -190,7 +190,7 @@ static draft_tensor *join_taps(draft *d, draft_tensor *x, const inlay_view *view
   one.shape.dim[axis] = 1;
   for (int i = 0; i < count; i++, one.start += view->stride[axis]) {
     recipe r;
-    if (!find_recipe(&x->form.shape, one, &r)) return NULL;
+    if (!find_recipe(d, &x->form.shape, one, &r)) return NULL;
     taps[i] = inlay_draft_reshape(d, follow(d, x, &r), one.shape);
   }
   return inlay_draft_op(d, (draft_op){"CONCATENATION", taps, (int)count, .options = {FB_INT(axis)}},
@@ -200,7 +200,7 @@ static draft_tensor *join_taps(draft *d, draft_tensor *x, const inlay_view *view
 static draft_tensor *take_view(draft *d, draft_tensor *x, inlay_view view) {
   recipe r;
   draft_tensor *y = enlarge(d, x, &view);
-  if (!y && find_recipe(&x->form.shape, view, &r)) y = follow(d, x, &r);
+  if (!y && find_recipe(d, &x->form.shape, view, &r)) y = follow(d, x, &r);
   for (int axis = view.shape.rank - 1; !y && axis >= 0; axis--) y = join_taps(d, x, &view, axis);
   if (y) return y;
   inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
