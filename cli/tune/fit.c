@@ -9,7 +9,7 @@
 #include "base/report.h"
 #include "new/output_spec.h"
 
-enum { FIRST_WIDTH = 64, SECOND_WIDTH = 32, BATCH = 128, LEAST_STEPS = 500, EPOCHS = 40 };
+enum { FIRST_WIDTH = 64, SECOND_WIDTH = 32, BATCH = 128, LEAST_STEPS = 500, EPOCHS = 10 };
 
 #define POLICY_DECISION "inlining_decision"
 #define POLICY_LOGITS "logits"
@@ -99,7 +99,7 @@ bool fit_policy(const char *path, const example_set *examples, double rate, uint
   options.objectives = &objective;
   options.objective_count = 1;
   options.optimizer = INLAY_OPTIMIZER_ADAMW;
-  options.weight_decay = 0.3;
+  options.weight_decay = 1;
   options.learning_rate = rate;
   options.schedule = INLAY_SCHEDULE_COSINE;
   options.decay_steps = LEAST_STEPS + (int64_t)examples->count * EPOCHS / BATCH;

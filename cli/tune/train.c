@@ -36,7 +36,7 @@ enum { DEFAULT_SECONDS = 600 };
 
 /* In bytes, as measured answers are weighed. A policy's own answers hold it steady wherever nothing
  * has been measured. */
-#define WEIGHT_OF_HABIT 1.0
+#define WEIGHT_OF_HABIT 5.0
 #define FADING 0.8f
 #define FIRST_RATE 5e-3
 #define LATER_RATE 2e-3
@@ -50,7 +50,7 @@ static const option train_options[] = {
      "Start no round that would end later (default: 600, or no limit with --rounds)"},
     {"rounds", "N", parse_count, FIELD(rounds), "The most rounds; the first only imitates"},
     {"trials", "N", parse_count, FIELD(trials),
-     "Compilations of each module in a round, to measure other answers (default: 8)"},
+     "Compilations of each module in a round, to measure other answers (default: 10)"},
     {"imitate", "DIR", parse_text, FIELD(saved),
      "Start from the decisions that a search saved, not from clang's heuristic"},
     {"hold-out", "PERCENT", parse_uint64, FIELD(held_percent),
@@ -250,7 +250,7 @@ static bool train(training *self, const char *path) {
 }
 
 static int train_main(char **arguments) {
-  training self = {.project = new_project(), .folder = "policy", .trials = 8, .held_percent = 25};
+  training self = {.project = new_project(), .folder = "policy", .trials = 10, .held_percent = 25};
   const option_group groups[] = {{train_options, &self}, {project_options, &self.project}, {0}};
   int status;
   const char *path = parse_arguments(&tune_train_command, groups, arguments, &status);
