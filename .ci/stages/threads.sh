@@ -3,7 +3,7 @@
 # The tests that use threads under ThreadSanitizer, and the corpus under every executor. Naming an
 # unknown processor leaves out all kernels but the portable ones, which keeps the build short.
 stage_threads() {
-  local tests=(cancel_test executor_test observer_test session_test matmul_test)
+  local tests=(cancel_test delegate_test executor_test observer_test session_test matmul_test)
   make configure-tests BUILD="$work/threads" CMAKE_FLAGS="-DINLAY_MINIMAL=ON -DINLAY_SANITIZE=thread \
     -DCMAKE_BUILD_TYPE=Debug -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=generic"
   cmake --build "$work/threads" --parallel "$jobs" --target "${tests[@]}"
