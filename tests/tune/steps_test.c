@@ -154,6 +154,7 @@ TEST(a_record_of_format_1_says_what_was_seen) {
 TEST(two_ranks_find_what_one_does) {
   write_project("clang-22");
   if (!have("mpirun")) skip();
+  setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* Open MPI never frees all that it takes. */
   succeed(
       "inlay tune search . --trials 5 --output one && "
       "mpirun --allow-run-as-root --oversubscribe -n 2 \"$0\" tune search . --trials 5 --output "
