@@ -154,12 +154,11 @@ TEST(a_record_of_format_1_says_what_was_seen) {
 TEST(two_ranks_find_what_one_does) {
   write_project("clang-22");
   if (!have("mpirun")) skip();
-  setenv("LSAN_OPTIONS", "detect_leaks=0", 1); /* Open MPI never frees all that it takes. */
+  /* Open MPI does not free all that it allocates. */
   succeed(
       "inlay tune search . --trials 5 --output one && "
-      "mpirun --allow-run-as-root --oversubscribe -n 2 \"$0\" tune search . --trials 5 --output "
-      "two && "
-      "diff -r one two");
+      "ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader "
+      "-n 2 \"$0\" tune search . --trials 5 --output two && diff -r one two");
   expect_prints("ls two | wc -l", "2\n");
 }
 
