@@ -1,21 +1,13 @@
 /* Gradients through what a model spells out with subgraphs or with rounding. */
 #include "harness/training.h"
 #include "support/control.h"
+#include "support/recur.h"
 
-enum { TIME, INPUTS, STATE, HISTORY, WEIGHTS, STEPS = 6, WIDTH = 3 };
+enum { STEPS = 6, WIDTH = 3 };
 
 static tensors has_input(tensors x, const void *context) {
   (void)context;
   return kept(TENSORS(with_scalar(OP_LESS, x.at[TIME], STEPS)));
-}
-
-static tensors recur(tensors x, const void *context) {
-  (void)context;
-  tensor *sum = binary(OP_ADD, fully_connected(x.at[STATE], x.at[WEIGHTS], NULL, false),
-                       gather(x.at[INPUTS], x.at[TIME], 0, 0));
-  tensor *next = unary(OP_TANH, sum);
-  return kept(TENSORS(with_scalar(OP_ADD, x.at[TIME], 1), x.at[INPUTS], next,
-                      set_row(x.at[HISTORY], next, x.at[TIME]), x.at[WEIGHTS]));
 }
 
 static double loss_with(inlay_trainer *trainer, float *parameter, float value) {

@@ -3,6 +3,7 @@
 
 #include "harness/harness.h"
 #include "support/random_control.h"
+#include "support/recur.h"
 
 enum { PROGRAMS = 150 };
 
@@ -57,20 +58,11 @@ TEST(a_composite_is_its_decomposition) {
   assert_int_equal(CHECK(unary(OP_NEG, y), EXACT, "fused across the call").step_count, 1);
 }
 
-enum { TIME, INPUTS, STATE, HISTORY, WEIGHTS, WIDTH = 8 };
+enum { WIDTH = 8 };
 
 static tensors has_input(tensors x, const void *context) {
   (void)context;
   return kept(TENSORS(with_scalar(OP_LESS, x.at[TIME], x.at[INPUTS]->shape.at[0])));
-}
-
-static tensors recur(tensors x, const void *context) {
-  (void)context;
-  tensor *sum = binary(OP_ADD, fully_connected(x.at[STATE], x.at[WEIGHTS], NULL, false),
-                       gather(x.at[INPUTS], x.at[TIME], 0, 0));
-  tensor *next = unary(OP_TANH, sum);
-  return kept(TENSORS(with_scalar(OP_ADD, x.at[TIME], 1), x.at[INPUTS], next,
-                      set_row(x.at[HISTORY], next, x.at[TIME]), x.at[WEIGHTS]));
 }
 
 TEST(a_recurrent_layer_writes_one_row_a_turn) {
