@@ -83,10 +83,10 @@ static bool can_replay(text_list words) {
 
 static bool compile_as_saved(const char *folder, conversation *talk) {
   if (!expect_saved_folder(folder)) return false;
-  const char *source = can_replay(talk->command.words) ? digest_source(&talk->command, 0) : NULL;
   const char *asked;
   decisions saved = {0};
-  if (source && !load_decisions(folder, source, &saved)) return false;
+  if (can_replay(talk->command.words) && !find_decisions(folder, &talk->command, 0, &saved))
+    return false;
   if (!saved.answers) return converse(talk);
   if (!replay(talk, saved.answers, &asked)) return false;
   if (talk->status != 0 || !asked || strcmp(asked, saved.questions) == 0) return true;

@@ -59,6 +59,13 @@ bool load_decisions(const char *folder, const char *source, decisions *loaded) {
   return whole || FAIL("%s: these are not saved decisions; delete the file and search again", path);
 }
 
+bool find_decisions(const char *folder, const child_command *command, double most_seconds,
+                    decisions *found) {
+  const char *source = digest_source(command, most_seconds);
+  *found = (decisions){0};
+  return !source || load_decisions(folder, source, found);
+}
+
 bool save_decisions(const char *folder, const decisions *self) {
   return write_json_file(
       path_of(folder, self->source),

@@ -19,6 +19,12 @@ bool expect_saved_folder(const char *folder);
 
 /* Leaves `answers` NULL if the folder has none for this source. */
 bool load_decisions(const char *folder, const char *source, decisions *loaded);
+
+/* The same for the source that a command compiles. `answers` is NULL too for a command that has no
+ * digest. */
+bool find_decisions(const char *folder, const child_command *command, double most_seconds,
+                    decisions *found);
+
 bool save_decisions(const char *folder, const decisions *self);
 
 /* Compiles with these answers, and past their end with 0. Sets `*asked` to the digest of the

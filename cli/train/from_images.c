@@ -42,7 +42,7 @@ static bool list_images(const char *folder, const char *class, int depth, image_
     const char *path = format("%s/%s", folder, entries[i]->d_name);
     size_t before = files->paths.count;
     if (is_folder(path)) {
-      ok = ok && list_images(path, class ? class : strrchr(path, '/') + 1, depth + 1, files);
+      ok = ok && list_images(path, class ? class : file_name_of(path), depth + 1, files);
       /* Leaving it out would renumber the classes after it. */
       if (ok && !class && files->paths.count == before)
         ok = FAIL("%s has no PNG or JPEG image; add some, or remove the folder", path);

@@ -28,9 +28,9 @@ static const option evaluate_options[] = {
 };
 
 static bool compile_as_saved(const evaluation *self, const module *m, outcome *tuned) {
-  const char *source = digest_source(&m->command, self->project.timeout), *asked;
-  decisions saved = {0};
-  if (source && !load_decisions(self->saved, source, &saved)) return false;
+  const char *asked;
+  decisions saved;
+  if (!find_decisions(self->saved, &m->command, self->project.timeout, &saved)) return false;
   if (saved.answers && !replay_module(&self->project, m, saved.answers, &asked, tuned))
     return false;
   if (!saved.answers || !asked || strcmp(asked, saved.questions) != 0) *tuned = m->plain;

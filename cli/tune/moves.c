@@ -16,7 +16,6 @@ typedef struct member {
 } member;
 
 typedef struct move {
-  scope scope;
   const member *members;
   int count;
   json_t *tries;
@@ -122,7 +121,7 @@ static int add_moves(const chooser *c, scope kind, member *members, json_t *offe
     for (; end < t->count && members[end].group == members[first].group; end++)
       identity += c->identities[members[end].site - t->sites];
     if (count_up(counter(offered, identity))) continue;
-    move m = {kind, members + first, end - first, .tries = counter(c->explorer->tries, identity)};
+    move m = {members + first, end - first, .tries = counter(c->explorer->tries, identity)};
     m.promise = prior(c, &m) * pow(fall_with_each_try, (double)json_integer_value(m.tries)) *
                 (1 + random_fraction(&c->explorer->random));
     if (m.promise > least_promise) moves[count++] = m;

@@ -21,7 +21,7 @@ static int by_growth(const void *first, const void *second) {
   return difference ? (difference > 0) - (difference < 0) : strcmp(a->name, b->name);
 }
 
-comparison compare_sizes(const project *p, const json_t *results) {
+static comparison compare_sizes(const project *p, const json_t *results) {
   comparison c = {.rows = allocate(p->count, sizeof *c.rows), .skipped = p->skipped};
   json_t *plain_link = json_object(), *tuned_link = json_object();
   for (int i = 0; i < p->count; i++) {

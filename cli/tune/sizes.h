@@ -21,14 +21,12 @@ typedef struct comparison {
   totals plain, tuned;
 } comparison;
 
-/* `results` has for each module its outcome, or null. */
-comparison compare_sizes(const project *p, const json_t *results);
-
 static inline double percent_change(double before, double after) {
   return before > 0 ? 100 * (after - before) / before : 0;
 }
 
-/* Prints that comparison as text or JSON, and writes it as a page unless `html` is NULL. */
+/* Prints the comparison as text or JSON, and writes it as a page unless `html` is NULL. `results`
+ * has for each module its outcome, or null. */
 bool report_sizes(const project *p, const json_t *results, const char *html);
 
 bool write_size_page(const comparison *c, const char *path);

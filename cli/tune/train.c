@@ -82,11 +82,10 @@ static bool choose_modules(training *self) {
 static json_t *watch_teacher(void *context, int index) {
   const training *self = context;
   const module *m = &self->project.modules[index];
-  const char *source = self->saved ? digest_source(&m->command, self->project.timeout) : NULL;
   decisions saved = {0};
   workbench bench;
   trial taught;
-  if ((source && !load_decisions(self->saved, source, &saved)) ||
+  if ((self->saved && !find_decisions(self->saved, &m->command, self->project.timeout, &saved)) ||
       !prepare_workbench(&bench, &self->project, m, NULL) ||
       !(saved.answers ? run_answers(&bench, saved.answers, &taught)
                       : run_trial(&bench, NULL, &taught)))
