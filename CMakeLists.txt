@@ -3,20 +3,35 @@ file(STRINGS include/inlay/inlay.h version_line REGEX "define INLAY_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(inlay VERSION ${version} LANGUAGES C)
 
+# Another project may have added this one, with add_subdirectory() or FetchContent.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+
+include(CMakeDependentOption)
 option(INLAY_MINIMAL "Build only the library, which then needs just libc, libm and pthreads" OFF)
 option(INLAY_TESTS "Build the tests" OFF)
+cmake_dependent_option(INLAY_CLI "Build the command" ON "NOT INLAY_MINIMAL" OFF)
+option(INLAY_INSTALL "Add inlay's files to what is installed" ${top_level})
 option(INLAY_WERROR "Treat warnings as errors" OFF)
 set(INLAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
+if(INLAY_TESTS AND NOT INLAY_MINIMAL AND NOT INLAY_CLI)
+  message(FATAL_ERROR "The tests need the command; turn INLAY_CLI on, or INLAY_TESTS off")
 endif()
-set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+if(top_level)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+else()
+  # The arithmetic stays exact whatever the host's flags, and quick if it has no build type.
+  add_compile_options(-fno-fast-math "$<$<CONFIG:>:-O2;-DNDEBUG>")
+endif()
+string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD OFF)
 
 add_compile_definitions(_DEFAULT_SOURCE $<$<BOOL:${INLAY_MINIMAL}>:INLAY_MINIMAL>)
 # Contraction would let the compiler fuse a multiply and an add in one build and not in another.
@@ -30,6 +45,15 @@ if(INLAY_SANITIZE)
 endif()
 
 include(cmake/InlayAddModel.cmake)
+if(INLAY_INSTALL)
+  include(GNUInstallDirs)
+endif()
+
+# A host builds only the parts that it uses, unless it installs or tests them all.
+set(on_demand "")
+if(NOT top_level AND NOT INLAY_INSTALL AND NOT INLAY_TESTS)
+  set(on_demand EXCLUDE_FROM_ALL)
+endif()
 
 # Adds each folder of `parent` that has a CMakeLists.txt, but for those that are named after it.
 function(add_subdirectories parent)
@@ -37,17 +61,34 @@ function(add_subdirectories parent)
   foreach(list IN LISTS lists)
     get_filename_component(folder ${list} DIRECTORY)
     if(NOT folder IN_LIST ARGN)
-      add_subdirectory(${folder})
+      add_subdirectory(${folder} ${on_demand})
     endif()
   endforeach()
 endfunction()
 
-add_subdirectory(src)
-if(NOT INLAY_MINIMAL)
-  add_subdirectory(cli)
-  add_subdirectory(examples)
-  add_subdirectories(integrations)
+# What `make` builds: all that is installed. Folders add to it with add_dependencies().
+add_custom_target(inlay_products)
+
+add_subdirectory(src ${on_demand})
+add_dependencies(inlay_products inlay_shared inlay_static)
+# The major version changes only when programs that are already built would break.
+set_target_properties(inlay_shared PROPERTIES VERSION ${PROJECT_VERSION}
+                                              SOVERSION ${PROJECT_VERSION_MAJOR})
+add_library(inlay::shared ALIAS inlay_shared)
+add_library(inlay::static ALIAS inlay_static)
+if(BUILD_SHARED_LIBS)
+  add_library(inlay::inlay ALIAS inlay_shared)
+else()
+  add_library(inlay::inlay ALIAS inlay_static)
 endif()
+
+if(INLAY_CLI)
+  add_subdirectory(cli ${on_demand})
+  if(top_level OR INLAY_TESTS)
+    add_subdirectory(examples)
+  endif()
+endif()
+add_subdirectories(integrations)
 if(INLAY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -14,7 +14,7 @@ COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOB
 .NOTPARALLEL:
 
 all: configure
-	@$(COMPILE) --target inlay_cli inlay_shared inlay_static
+	@$(COMPILE) --target inlay_products
 
 configure:
 	@cmake/install-packages $(PACKAGES)

@@ -5,10 +5,10 @@
 # "<name>.h". docs/compile.md has the defaults. This file stands alone, and needs CMake 3.18.
 include_guard(GLOBAL)
 
-# The command: INLAY_COMMAND if it is set, else this build's own, else the one on the PATH.
+# The command: INLAY_COMMAND if it is set, else the target, else the one on the PATH.
 function(_inlay_find_command result)
-  if(NOT INLAY_COMMAND AND TARGET inlay_cli AND NOT CMAKE_CROSSCOMPILING)
-    set(${result} inlay_cli PARENT_SCOPE)
+  if(NOT INLAY_COMMAND AND TARGET inlay::command AND NOT CMAKE_CROSSCOMPILING)
+    set(${result} inlay::command PARENT_SCOPE)
     return()
   endif()
   find_program(INLAY_COMMAND inlay NO_CMAKE_FIND_ROOT_PATH)
