@@ -94,6 +94,7 @@ static int bench_main(char **arguments) {
   options.execution = &how.options;
   findings found = {.path = path, .threads = how.threads, .executor = how.options.executor};
   const inlay_allocator allocator = {counted_allocate, counted_release, &found};
+  guard_timeout(&how, path);
   double start = clock_seconds();
   if (!load_model(&found.loaded, path, &allocator, &options)) return EXIT_FAILURE;
   found.load_seconds = clock_seconds() - start;

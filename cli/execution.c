@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/report.h"
+#include "base/watchdog.h"
 #include "execution/ranks.h"
 #include "execution/statistics.h"
 
@@ -29,7 +30,8 @@ const option execution_options[] = {
     {"grain", "SECONDS", parse_seconds, FIELD(options.grain),
      "The least work worth giving to a thread (default: 4e-6)"},
     {"ranks", "FILE", parse_text, FIELD(ranks_path), "Order ready steps by a saved profile"},
-    {"timeout", "SECONDS", parse_seconds, FIELD(timeout), "Fail once all the runs take this long"},
+    {"timeout", "SECONDS", parse_seconds, FIELD(timeout),
+     "Fail once loading, or all the runs, take this long"},
     {"trace", "FILE", parse_text, FIELD(trace_path), "Write a trace for Perfetto or Chrome"},
     {"save-profile", "FILE", parse_text, FIELD(profile_path),
      "Write each step's mean time as JSON"},
@@ -42,6 +44,18 @@ bool check_execution_settings(const command *self, const execution_settings *set
   if (!settings->ranks_path || settings->options.executor != INLAY_EXECUTOR_LINEAR) return true;
   usage_error(self, "--ranks needs --executor dataflow or --executor parallel");
   return false;
+}
+
+/* In seconds. A timeout that is meant for short runs still leaves time to load. */
+enum { LEAST_FOR_LOADING = 2, GRACE = 1 };
+
+void guard_timeout(execution_settings *settings, const char *path) {
+  if (!(settings->timeout > 0)) return;
+  double seconds = fmax(settings->timeout, LEAST_FOR_LOADING);
+  settings->guarded_path = path;
+  start_watchdog(seconds, format("%s: loading and planning passed the deadline of %g seconds; "
+                                 "raise --timeout",
+                                 path, seconds));
 }
 
 static _Atomic(inlay_execution *) interruptible;
@@ -63,6 +77,11 @@ bool control_runs(execution_settings *settings, inlay_execution *execution) {
   struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
   sigaction(SIGINT, &action, &earlier_action);
   if (settings->timeout > 0) inlay_execution_set_deadline(execution, settings->timeout);
+  /* A run cannot stop while it plans for new shapes, or is inside one of TensorFlow's kernels. */
+  if (settings->guarded_path)
+    start_watchdog(settings->timeout + GRACE,
+                   format("%s: stopped at the deadline of %g seconds; allow more time",
+                          settings->guarded_path, settings->timeout));
   return true;
 }
 
@@ -88,6 +107,7 @@ static bool save_trace(const inlay_timeline *timeline, const char *path) {
 
 bool finish_runs(execution_settings *settings, bool went_well) {
   inlay_execution *execution = settings->execution;
+  stop_watchdog();
   if (!execution) return went_well;
   sigaction(SIGINT, &earlier_action, NULL);
   inlay_execution_withdraw_cancel(execution);

@@ -19,6 +19,7 @@ typedef struct execution_settings {
   const char *ranks_path, *trace_path, *profile_path, *ranges_path;
 
   inlay_execution *execution; /* The rest is set by the functions below. */
+  const char *guarded_path;
   struct saved_ranks *ranks;
   inlay_timeline *timeline;
   struct statistics *statistics;
@@ -30,6 +31,10 @@ extern const option execution_options[];
 
 /* Reports wrong usage, for which the command exits with EXIT_USAGE. */
 bool check_execution_settings(const command *self, const execution_settings *settings);
+
+/* Makes --timeout end the process if loading the model at `path` takes too long, or if a run then
+ * fails to stop. It is for commands that write nothing until finish_runs(). */
+void guard_timeout(execution_settings *settings, const char *path);
 
 /* Starts the clock of --timeout, makes Ctrl-C cancel, and applies --ranks. */
 bool control_runs(execution_settings *settings, inlay_execution *execution);

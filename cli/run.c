@@ -96,6 +96,7 @@ static int run_main(char **arguments) {
   options.all_tensors = out.dump_path || how.ranges_path;
   options.threads = how.threads;
   options.execution = &how.options;
+  guard_timeout(&how, path);
   loaded_model loaded;
   if (!load_model(&loaded, path, NULL, &options)) return EXIT_FAILURE;
   bool ok =

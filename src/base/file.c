@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 
 static inlay_status fail_errno(inlay_error *error, const char *action) {
   return inlay_fail(error, INLAY_IO_ERROR, "cannot %s the file: %s; check the path and its access",
@@ -40,6 +41,9 @@ static inlay_status map_open_file(int file, bool copies, inlay_mapping *mapping,
   if (!S_ISREG(facts.st_mode))
     return inlay_fail(error, INLAY_IO_ERROR, "this is %s; give the path of a model's file",
                       S_ISDIR(facts.st_mode) ? "a directory" : "a pipe or a device");
+  if (facts.st_size > INLAY_GIB(INLAY_MAX_FILE_GIB))
+    return inlay_fail(error, INLAY_LIMIT, "the file is past the limit of %d GiB; split the model",
+                      INLAY_MAX_FILE_GIB);
   if (facts.st_size == 0) return INLAY_OK;
   if (copies) return copy_open_file(file, (size_t)facts.st_size, mapping, error);
   void *data = mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);

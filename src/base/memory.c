@@ -7,8 +7,9 @@
 
 enum { SMALLEST_CHUNK = 4 << 10, LARGEST_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20 };
 
-/* With a chunk for each item, AddressSanitizer sees an overrun inside a pool. */
-#if defined(__SANITIZE_ADDRESS__)
+/* With a chunk for each item, AddressSanitizer sees an overrun inside a pool, and a test can make
+ * any one item fail. */
+#if defined(__SANITIZE_ADDRESS__) || defined(INLAY_CHUNK_PER_ITEM)
 #define CHUNK_PER_ITEM true
 #elif defined(__has_feature)
 #define CHUNK_PER_ITEM __has_feature(address_sanitizer)

@@ -1,35 +1,22 @@
 /* Where a variant's data lies: constants, which variants share, and the memory of one instance. */
-#include <string.h>
-
 #include "base/limits.h"
 #include "codegen/unit.h"
 
-/* A byte takes up to four characters, and clang reads at most 2 GiB of source. */
-enum { MAX_CONSTANT_MIB = 480 };
-
-static uint64_t hash_of(inlay_constant_data content) {
-  const unsigned char *bytes = content.data;
-  uint64_t hash = 0xcbf29ce484222325u; /* FNV-1a. */
-  for (size_t i = 0; i < content.bytes; i++) hash = (hash ^ bytes[i]) * 0x100000001b3u;
-  return hash;
-}
-
 static inlay_status add_constant(inlay_unit *unit, inlay_constant_data content, int *index,
                                  inlay_error *error) {
-  const inlay_unit_constant constant = {content, hash_of(content)};
-  for (*index = 0; *index < unit->constants.count; ++*index) {
-    const inlay_unit_constant *other = &unit->constants.items[*index];
-    if (other->hash == constant.hash && other->content.bytes == content.bytes &&
-        (!content.bytes || memcmp(other->content.data, content.data, content.bytes) == 0))
-      return INLAY_OK;
-  }
+  const int *earlier = inlay_index_get(&unit->constant_numbers, content.data, content.bytes);
+  *index = earlier ? *earlier : unit->constants.count;
+  if (earlier) return INLAY_OK;
   unit->constant_bytes += content.bytes;
-  if (unit->constant_bytes > (size_t)MAX_CONSTANT_MIB << 20)
+  if (unit->constant_bytes > (size_t)INLAY_MAX_COMPILED_MIB << 20)
     return inlay_fail(error, INLAY_LIMIT,
-                      "the weights are over %d MiB, which is too much for a C file; compile for "
+                      "the weights are past the limit of %d MiB for a C file; compile for "
                       "fewer instruction sets, or run the model in a session",
-                      MAX_CONSTANT_MIB);
-  return INLAY_PUSH(&unit->pool, unit->constants, constant) ? INLAY_OK : inlay_fail_memory(error);
+                      INLAY_MAX_COMPILED_MIB);
+  bool added =
+      INLAY_PUSH(&unit->pool, unit->constants, content) &&
+      inlay_index_put(&unit->pool, &unit->constant_numbers, content.data, content.bytes, index);
+  return added ? INLAY_OK : inlay_fail_memory(error);
 }
 
 inlay_status inlay_lay_out_memory(inlay_unit *unit, inlay_variant *variant, inlay_error *error) {

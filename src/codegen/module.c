@@ -30,7 +30,7 @@ static void fill_target_check(inlay_printer *out, const void *context) {
 static void fill_constants(inlay_printer *out, const void *context) {
   const inlay_unit *unit = context;
   for (int i = 0; i < unit->constants.count; i++) {
-    inlay_constant_data content = unit->constants.items[i].content;
+    inlay_constant_data content = unit->constants.items[i];
     inlay_print(out, "@_ALIGNED(%d) static const unsigned char @_constant%d[%zu + 1] =",
                 content.bytes < INLAY_ALIGNMENT ? 8 : INLAY_ALIGNMENT, i, content.bytes);
     inlay_print_literal(out, content.data, content.bytes);

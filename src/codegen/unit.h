@@ -3,6 +3,7 @@
 #ifndef INLAY_CODEGEN_UNIT_H
 #define INLAY_CODEGEN_UNIT_H
 
+#include "base/index.h"
 #include "codegen/printer.h"
 #include "codegen/sources.h"
 #include "train/step.h"
@@ -64,11 +65,6 @@ typedef struct inlay_side {
   size_t bytes;
 } inlay_side;
 
-typedef struct inlay_unit_constant {
-  inlay_constant_data content;
-  uint64_t hash;
-} inlay_unit_constant;
-
 typedef struct inlay_unit {
   inlay_pool pool;
   const inlay_model *model;
@@ -79,7 +75,8 @@ typedef struct inlay_unit {
   inlay_side inputs, outputs;
   inlay_variant variants[INLAY_CODE_TARGETS];
   int variant_count;
-  INLAY_LIST(inlay_unit_constant) constants;
+  INLAY_LIST(inlay_constant_data) constants;
+  inlay_index constant_numbers; /* By contents. */
   size_t constant_bytes;
   int sample_count;
   const char *samples; /* With a main program: the inputs of each sample in turn. */

@@ -59,8 +59,21 @@ void inlay_add_axis(inlay_builder *b, inlay_shape *shape, int axis, int64_t size
                  INLAY_MAX_RANK);
 }
 
+bool inlay_expect_room(inlay_builder *b, const inlay_pool *pool, size_t bytes) {
+  int fixed = b->trains || b->folds_large ? INLAY_MAX_UNROLLING_GIB : INLAY_MAX_PLANNING_GIB;
+  if ((uint64_t)pool->total + bytes >
+      (uint64_t)(INLAY_GIB(fixed) + INLAY_MAX_GROWTH * b->file_bytes))
+    inlay_refuse(b, INLAY_LIMIT,
+                 "its graph and constants unfold to past the limit of %d GiB and %d times the size "
+                 "of its files; split the model, or use smaller shapes",
+                 fixed, INLAY_MAX_GROWTH);
+  return inlay_ok(b);
+}
+
 void *inlay_scratch(inlay_builder *b, size_t count, size_t size) {
-  void *memory = inlay_ok(b) ? inlay_pool_array(b->graph->pool, count, size) : NULL;
+  inlay_pool *pool = b->graph->pool;
+  void *memory =
+      inlay_expect_room(b, pool, count * size) ? inlay_pool_array(pool, count, size) : NULL;
   if (!memory) inlay_refuse_memory(b);
   return memory;
 }

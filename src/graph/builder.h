@@ -14,9 +14,11 @@ struct inlay_builder {
   /* Turns the outputs of a node with constant inputs into constants. The planner supplies it. */
   void (*fold)(inlay_builder *b, inlay_node *node);
   inlay_isa fold_isa;
-  bool folds_all;   /* However large the results are, and with states and loops too. */
-  bool folds_large; /* Only the first of those, so that no size changes the graph. */
-  bool trains;      /* It is to be differentiated, so loops of known length are unrolled. */
+  bool folds_all;     /* However large the results are, and with states and loops too. */
+  bool folds_large;   /* Only the first of those, so that no size changes the graph. */
+  bool trains;        /* It is to be differentiated, so loops of known length are unrolled. */
+  int64_t file_bytes; /* Of the model. The limits on memory and on folding grow with it. */
+  double folded_work;
   inlay_status status;
   inlay_error *error;
   inlay_value failed;
@@ -41,6 +43,9 @@ int inlay_axis(inlay_builder *b, int64_t axis, int rank);
 
 /* inlay_shape_insert(), failing the builder past the limit on rank. */
 void inlay_add_axis(inlay_builder *b, inlay_shape *shape, int axis, int64_t size);
+
+/* Whether a pool that planning fills may grow by `bytes`. If not, it fails the builder. */
+bool inlay_expect_room(inlay_builder *b, const inlay_pool *pool, size_t bytes);
 
 /* Zeroed memory that lasts as long as the graph. NULL fails the builder. */
 void *inlay_scratch(inlay_builder *b, size_t count, size_t size);

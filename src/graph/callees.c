@@ -3,7 +3,6 @@
 
 #include "graph/program.h"
 
-#define DEEPEST_NESTING 16
 #define TEXT_OF(number) #number
 #define TEXT(number) TEXT_OF(number)
 
@@ -61,22 +60,32 @@ bool inlay_call_fits(const inlay_program *program, const inlay_function *caller,
  * how deep their calls go, counting themselves. */
 static void limit_calls(inlay_program *program, int function, int depth, int *levels) {
   int deepest = 0;
+  int64_t ops = inlay_own_ops(&program->functions[function]);
   levels[function] = -1;
   for (int i = 0; i < program->functions[function].info.op_count; i++) {
     inlay_instruction *call = &program->functions[function].instructions[i];
     for (int j = 0; call->control && !call->info.unsupported && j < 2; j++) {
       int callee = call->callees[j];
-      if (!levels[callee] && depth < DEEPEST_NESTING)
+      if (!levels[callee] && depth < INLAY_MAX_NESTING)
         limit_calls(program, callee, depth + 1, levels);
       if (levels[callee] < 0)
         call->info.unsupported = "its subgraph is recursive";
-      else if (!levels[callee] || depth + levels[callee] > DEEPEST_NESTING)
-        call->info.unsupported = "subgraphs nest past the limit of " TEXT(DEEPEST_NESTING);
-      else
-        deepest = inlay_max(deepest, levels[callee]);
+      else if (!levels[callee] || depth + levels[callee] > INLAY_MAX_NESTING)
+        call->info.unsupported = "subgraphs nest past the limit of " TEXT(INLAY_MAX_NESTING);
+      if (call->info.unsupported || (j && callee == call->callees[0])) continue;
+      deepest = inlay_max(deepest, levels[callee]);
+      ops += program->functions[callee].unfolded_ops;
     }
   }
   levels[function] = deepest + 1;
+  program->functions[function].unfolded_ops = inlay_min(ops, INLAY_MAX_OPS + 1);
+}
+
+inlay_status inlay_check_unfolding(int64_t ops, inlay_error *error) {
+  if (ops <= INLAY_MAX_OPS) return INLAY_OK;
+  return inlay_fail(error, INLAY_LIMIT,
+                    "its graph and subgraphs unfold to past the limit of %d ops; split the model",
+                    INLAY_MAX_OPS);
 }
 
 void inlay_limit_nesting(inlay_program *program, int *scratch) {
@@ -129,4 +138,6 @@ void inlay_expect_support(inlay_builder *b, const inlay_program *program, int fu
   if (c.visited) list_function(&c, function, false);
   if (c.remedy) inlay_error_append(c.error, "; %s", c.remedy);
   if (c.count) b->status = INLAY_UNSUPPORTED;
+  if (inlay_ok(b))
+    b->status = inlay_check_unfolding(program->functions[function].unfolded_ops, b->error);
 }

@@ -62,6 +62,7 @@ typedef struct inlay_function {
   inlay_tensor *tensors;
   inlay_instruction *instructions;
   bool sets_up;
+  int unfolded_ops; /* With those of its callees, for each call. Past the limit it is inexact. */
   const int32_t *order; /* Of the instructions, if partitions have changed it. */
 } inlay_function;
 
@@ -99,11 +100,19 @@ typedef struct inlay_program {
 bool inlay_call_fits(const inlay_program *program, const inlay_function *caller,
                      const inlay_instruction *call);
 
-/* For readers: marks calls that recur or nest too deeply as unsupported. `scratch` has a zero for
- * each function. */
+/* For readers: marks calls that recur or nest too deeply as unsupported, and sets `unfolded_ops`.
+ * `scratch` has a zero for each function. */
 void inlay_limit_nesting(inlay_program *program, int *scratch);
 
-/* Fails the builder if `function` can reach unsupported ops, and names every kind of them. */
+/* What one call of a function counts as, apart from its callees. Tensors take time too. */
+static inline int64_t inlay_own_ops(const inlay_function *function) {
+  return 1 + (int64_t)function->info.op_count + function->info.tensor_count / 64;
+}
+
+inlay_status inlay_check_unfolding(int64_t ops, inlay_error *error);
+
+/* Fails the builder if `function` has too many ops, or can reach unsupported ones, of which it then
+ * names every kind. */
 void inlay_expect_support(inlay_builder *b, const inlay_program *program, int function);
 
 inlay_status inlay_check_condition(const inlay_form *form, inlay_error *error);

@@ -3,8 +3,10 @@
 
 #include "graph/tracer.h"
 
-/* Calls are inlined, so a small file could otherwise unfold without bound. */
-enum { MOST_CALLED_INSTRUCTIONS = 1 << 17, TENSORS_PER_INSTRUCTION = 64 };
+void inlay_set_cell(inlay_tracing *all, const inlay_origin *key, inlay_cell *cell) {
+  if (!inlay_index_put(all->b->graph->pool, &all->cells->by_key, key, sizeof *key, cell))
+    inlay_refuse_memory(all->b);
+}
 
 static inlay_cell *add_cell(inlay_tracing *all, inlay_state state) {
   inlay_builder *b = all->b;
@@ -14,25 +16,21 @@ static inlay_cell *add_cell(inlay_tracing *all, inlay_state state) {
   state.bytes = inlay_bytes(value);
   if (b->folds_all) value->data = state.initial ? state.initial : inlay_scratch(b, state.bytes, 1);
   *cell = (inlay_cell){state, value, value, value, all->segment->end};
-  (void)INLAY_APPEND(b, *all->cells, cell);
+  if (INLAY_APPEND(b, *all->cells, cell)) inlay_set_cell(all, &cell->state.key, cell);
   return inlay_ok(b) ? cell : NULL;
 }
 
 inlay_cell *inlay_find_cell(inlay_tracing *all, inlay_state state) {
   inlay_builder *b = all->b;
-  for (int i = 0; i < all->cells->count; i++) {
-    inlay_cell *cell = all->cells->items[i];
-    if (cell->state.key.function != state.key.function || cell->state.key.index != state.key.index)
-      continue;
-    if (!b->folds_all && !inlay_form_equal(&cell->state.form, &state.form))
-      inlay_refuse(b, INLAY_BAD_SHAPE, "state '%.200s' is both %s and %s; give it a first value",
-                   state.name, inlay_form_text(&cell->state.form).text,
-                   inlay_form_text(&state.form).text);
-    if (cell->saved_at != all->segment->end) cell->saved = cell->now;
-    cell->saved_at = all->segment->end;
-    return inlay_ok(b) ? cell : NULL;
-  }
-  return add_cell(all, state);
+  inlay_cell *cell = inlay_index_get(&all->cells->by_key, &state.key, sizeof state.key);
+  if (!cell) return add_cell(all, state);
+  if (!b->folds_all && !inlay_form_equal(&cell->state.form, &state.form))
+    inlay_refuse(b, INLAY_BAD_SHAPE, "state '%.200s' is both %s and %s; give it a first value",
+                 state.name, inlay_form_text(&cell->state.form).text,
+                 inlay_form_text(&state.form).text);
+  if (cell->saved_at != all->segment->end) cell->saved = cell->now;
+  cell->saved_at = all->segment->end;
+  return inlay_ok(b) ? cell : NULL;
 }
 
 static inlay_value **find_state(inlay_tracer *t, inlay_state state, inlay_form form) {
@@ -119,18 +117,19 @@ inlay_tracer inlay_new_tracer(inlay_tracing *all, int function) {
   return t;
 }
 
+void inlay_count_call(inlay_tracing *all, int function) {
+  all->called += inlay_own_ops(&all->program->functions[function]);
+  if (inlay_ok(all->b)) all->b->status = inlay_check_unfolding(all->called, all->b->error);
+}
+
 void inlay_trace_function(inlay_tracing *all, int function, inlay_value *const *arguments,
                           inlay_value **results) {
   inlay_builder *b = all->b;
   const inlay_subgraph_info *info = &all->program->functions[function].info;
-  int64_t cost = 1 + (int64_t)info->op_count + info->tensor_count / TENSORS_PER_INSTRUCTION;
-  if (cost > MOST_CALLED_INSTRUCTIONS - all->called)
-    inlay_refuse(b, INLAY_LIMIT, "subgraphs unfold to past the limit of %d ops; split the model",
-                 MOST_CALLED_INSTRUCTIONS);
+  inlay_count_call(all, function);
   inlay_origin caller = b->origin;
   inlay_tracer t = inlay_new_tracer(all, function);
   if (!inlay_ok(b)) return;
-  all->called += (int)cost;
   for (int i = 0; i < info->input_count; i++) t.values[info->inputs[i]] = arguments[i];
   for (int i = 0; i < info->op_count && inlay_ok(b); i++)
     inlay_trace_instruction(&t, inlay_op_at(t.function, i));

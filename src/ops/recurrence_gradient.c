@@ -7,9 +7,6 @@
 #include "ops/recurrence.h"
 #include "ops/reduce.h"
 
-/* Each takes some 80 KB to plan. */
-enum { MOST_STEPS = 1 << 14 };
-
 typedef struct {
   inlay_builder *b;
   inlay_value *const *in;
@@ -100,10 +97,10 @@ void inlay_recurrence_gradient(inlay_builder *b, const inlay_node *node, inlay_g
   unrolling u = {b, node->inputs, inlay_recurrence_sizes(node), NULL, NULL};
   const int64_t steps = u.p.steps, batch = u.p.batch;
   if (u.p.cell.rounding != ROUNDING_NONE) inlay_refuse_gradient(b, "its weights are quantized");
-  if (steps > MOST_STEPS)
+  if (steps > INLAY_MAX_TRAINED_STEPS)
     inlay_refuse(b, INLAY_LIMIT,
                  "its %" PRId64 " steps are past training's limit of %d; use shorter sequences",
-                 steps, MOST_STEPS);
+                 steps, INLAY_MAX_TRAINED_STEPS);
   inlay_value **sequence = inlay_scratch(b, steps, sizeof(void *));
   if (!sequence) return;
   const inlay_node *before = b->graph->last;

@@ -15,15 +15,20 @@ const char *inlay_fault_message(int fault) {
   }
 }
 
+static double bytes_gone_through(const inlay_call *call) {
+  double bytes = call->effort;
+  for (int i = 0; !call->effort && i < call->input_count + call->output_count; i++)
+    bytes += (double)call->places[i].bytes;
+  return bytes;
+}
+
 /* The rates are those of a desktop core, for each lane of a vector. A product's weights stream
  * beside its arithmetic; other kernels take several instructions for each element. */
 float inlay_call_seconds(const inlay_planner *planner, const inlay_call *call) {
   const double call_seconds = 20e-9, multiply_adds_per_lane = 5e9, streamed_bytes = 48e9,
                bytes_per_lane = 2e9;
   bool is_scalar = strstr(call->kernel->source, "/scalar/") != NULL;
-  double lanes = is_scalar ? 2 : planner->target.lanes, bytes = call->effort;
-  for (int i = 0; !call->effort && i < call->input_count + call->output_count; i++)
-    bytes += (double)call->places[i].bytes;
+  double lanes = is_scalar ? 2 : planner->target.lanes, bytes = bytes_gone_through(call);
   double seconds = call->multiply_adds
                        ? fmax((double)call->multiply_adds / lanes / multiply_adds_per_lane,
                               bytes / streamed_bytes)
@@ -33,6 +38,13 @@ float inlay_call_seconds(const inlay_planner *planner, const inlay_call *call) {
 
 static void run_now(inlay_planner *planner, const inlay_call *call) {
   inlay_builder *b = planner->b;
+  b->folded_work += fmax(bytes_gone_through(call), (double)call->multiply_adds / 8);
+  if (b->folded_work >
+      (double)(INLAY_GIB(INLAY_MAX_FOLDING_GIB) + INLAY_MAX_GROWTH * b->file_bytes))
+    inlay_refuse(b, INLAY_LIMIT,
+                 "the work on its constants is past the limit of %d GiB and %d times the size of "
+                 "its files; store the results in the model",
+                 INLAY_MAX_FOLDING_GIB, INLAY_MAX_GROWTH);
   int count = call->input_count + call->output_count;
   void **buffers = inlay_scratch(b, count, sizeof *buffers);
   if (!buffers) return;

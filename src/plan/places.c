@@ -29,7 +29,8 @@ static inlay_place add_buffer(inlay_planner *planner, inlay_buffer buffer) {
 
 void *inlay_plan_constant(inlay_planner *planner, size_t bytes, inlay_place *place) {
   inlay_pool *pool = planner->plan ? &planner->plan->pool : planner->b->graph->pool;
-  void *data = inlay_plan_fits(planner, (double)bytes) ? inlay_pool_data(pool, bytes) : NULL;
+  bool fits = inlay_plan_fits(planner, (double)bytes) && inlay_expect_room(planner->b, pool, bytes);
+  void *data = fits ? inlay_pool_data(pool, bytes) : NULL;
   if (!data) inlay_refuse_memory(planner->b);
   *place = add_buffer(planner, (inlay_buffer){.region = INLAY_IN_CONSTANT,
                                               .bytes = bytes,

@@ -13,13 +13,13 @@ _Static_assert(KERNEL_ISA_COUNT == INLAY_ISA_NEON_DOT + 1, "a kernel has an entr
 enum { LARGEST_GATHERED_CONSTANT = 4 << 10 };
 
 /* Large packed weights go in one block, which the allocator can back with huge pages. */
-static void expect_weights(const inlay_graph *graph, inlay_pool *pool) {
+static void expect_weights(inlay_builder *b, inlay_pool *pool) {
   int64_t bytes = 0;
-  for (const inlay_node *node = graph->first; node; node = node->next) {
+  for (const inlay_node *node = b->graph->first; node; node = node->next) {
     const inlay_value *weights = node->op->flags & INLAY_OP_IS_PRODUCT ? node->inputs[1] : NULL;
     if (weights && weights->data) bytes += (int64_t)inlay_bytes(weights) / weights->uses;
   }
-  inlay_pool_expect(pool, bytes + bytes / 16);
+  if (inlay_expect_room(b, pool, bytes)) inlay_pool_expect(pool, bytes + bytes / 16);
 }
 
 static void place_inputs(inlay_planner *planner, const inlay_graph *graph, inlay_place *ports) {
@@ -68,7 +68,8 @@ static void *lasting_array(inlay_planner *planner, size_t count, size_t size) {
 }
 
 static void *lasting_copy(inlay_planner *planner, const void *data, size_t bytes) {
-  void *copy = inlay_pool_data(&planner->plan->pool, bytes);
+  inlay_pool *pool = &planner->plan->pool;
+  void *copy = inlay_expect_room(planner->b, pool, bytes) ? inlay_pool_data(pool, bytes) : NULL;
   if (!copy) inlay_refuse_memory(planner->b);
   return copy && bytes ? memcpy(copy, data, bytes) : copy;
 }
@@ -189,13 +190,22 @@ static void write_states(inlay_planner *planner, const inlay_graph *graph) {
   }
 }
 
+static void limit_memory(inlay_planner *planner, const inlay_graph *graph) {
+  uint64_t bytes = planner->plan->info.tensor_bytes;
+  for (int i = 0; i < graph->states.count; i++) bytes += graph->states.items[i].bytes;
+  if (bytes > INLAY_GIB(INLAY_MAX_PLANNED_GIB))
+    inlay_refuse(planner->b, INLAY_LIMIT,
+                 "a run needs %" PRIu64 " GiB, past the limit of %d GiB; use smaller shapes",
+                 bytes >> 30, INLAY_MAX_PLANNED_GIB);
+}
+
 static void make_plan(inlay_planner *planner, const inlay_graph *graph, bool reorders) {
   inlay_builder *b = planner->b;
   inlay_plan *plan = planner->plan;
   int port_count = plan->input_count + plan->output_count;
   inlay_place *ports = inlay_scratch(b, port_count, sizeof *ports);
   if (!ports) return;
-  expect_weights(graph, &plan->pool);
+  expect_weights(b, &plan->pool);
   place_inputs(planner, graph, ports);
   inlay_lower_graph(planner, graph);
   if (!inlay_ok(b)) return;
@@ -206,6 +216,8 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph, bool reo
   inlay_find_lifetimes(planner, ports, port_count);
   if (reorders) inlay_lengthen_lifetimes(planner);
   inlay_lay_out_arena(planner);
+  limit_memory(planner, graph);
+  if (!inlay_ok(b)) return;
   if (reorders) inlay_link_steps(planner);
   write_ports(planner, graph, ports);
   write_states(planner, graph);

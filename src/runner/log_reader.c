@@ -12,7 +12,7 @@
 #include "runner/descriptor.h"
 #include "runner/spec_json.h"
 
-enum { FIRST_BUFFER_BYTES = 64 << 10, MAX_LINE_MIB = 16 };
+enum { FIRST_BUFFER_BYTES = 64 << 10 };
 
 struct inlay_log {
   inlay_pool pool; /* Holds the reader itself. */
@@ -57,7 +57,7 @@ static bool take_line(inlay_log *log, json_t **line) {
   /* After a crash, a file system may leave zeros where the last writes should be. */
   if (left && *text != '{' && (*text || !log->first_line))
     return damaged(log, "a line does not start with {");
-  if ((newline ? (size_t)(newline - text) : left) > (size_t)MAX_LINE_MIB << 20)
+  if ((newline ? (size_t)(newline - text) : left) > (size_t)INLAY_MAX_LOG_LINE_MIB << 20)
     return damaged(log, "a line is past the limit of 16 MiB");
   if (!newline) return false;
   json_error_t fault;

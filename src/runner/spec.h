@@ -5,11 +5,9 @@
 #include <inlay/runner.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "graph/form.h"
-
-/* In one list. Finding names is quadratic. */
-enum { INLAY_MAX_SPECS = 10000 };
 
 /* NULL `allocator` selects the C library's. */
 inlay_status inlay_start_pool(inlay_pool *pool, const inlay_allocator *allocator,

@@ -69,6 +69,7 @@ inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_requ
                      .origin = INLAY_NO_ORIGIN,
                      .fold = inlay_fold_node,
                      .fold_isa = how->fold_isa,
+                     .file_bytes = (int64_t)program->info.file_bytes,
                      .error = &failure};
   if (request->input_shapes) {
     inlay_expect_support(&b, program, request->function);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { MOST_SEGMENTS = 256, MOST_SEGMENT_BYTES = 256 << 20 };
-
 typedef struct inlay_cached_segment {
   inlay_plan *plan; /* Its pool holds this too. */
   inlay_instance instance;
@@ -24,7 +22,8 @@ void inlay_segments_free(inlay_segments *segments) { free_from(&segments->newest
 static void make_room(inlay_segments *segments) {
   cached_segment **link = &segments->newest;
   size_t bytes = 0;
-  for (int count = 1; *link && count < MOST_SEGMENTS && bytes < MOST_SEGMENT_BYTES; count++) {
+  for (int count = 1; *link && count < INLAY_MAX_SEGMENTS && bytes >> 20 < INLAY_MAX_SEGMENTS_MIB;
+       count++) {
     bytes += (*link)->plan->pool.total + (*link)->instance.pool.total;
     link = &(*link)->next;
   }

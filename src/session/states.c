@@ -35,14 +35,22 @@ static void initialize(inlay_state_cell *cell, uint64_t seed) {
 }
 
 /* A variable is the same one at any size. */
+static inlay_state_name name_of(inlay_origin key, size_t bytes) {
+  return (inlay_state_name){key, key.function == INLAY_VARIABLE_KEY ? 0 : bytes};
+}
+
 static inlay_state_cell *find_cell(const inlay_states *states, inlay_origin key, size_t bytes) {
-  for (int i = 0; i < states->cells.count; i++) {
-    inlay_state_cell *cell = states->cells.items[i];
-    if (cell->state.key.function == key.function && cell->state.key.index == key.index &&
-        (key.function == INLAY_VARIABLE_KEY || cell->state.bytes == bytes))
-      return cell;
-  }
-  return NULL;
+  inlay_state_name name = name_of(key, bytes);
+  return inlay_index_get(&states->by_name, &name, sizeof name);
+}
+
+bool inlay_add_state(inlay_states *states, inlay_state_cell *cell) {
+  cell->name = name_of(cell->state.key, cell->state.bytes);
+  if (!INLAY_PUSH(&states->pool, states->cells, cell)) return false;
+  bool added =
+      inlay_index_put(&states->pool, &states->by_name, &cell->name, sizeof cell->name, cell);
+  states->cells.count -= !added;
+  return added;
 }
 
 static inlay_state_cell *find_variable(const inlay_states *states, int resource) {
@@ -66,7 +74,7 @@ void *inlay_state_memory(inlay_states *states, const inlay_state *state) {
     cell->state.initial = inlay_pool_copy(&states->pool, state->initial, state->bytes);
   if (!cell->tensor.data || (state->initial && !cell->state.initial)) return NULL;
   initialize(cell, states->seed);
-  return INLAY_PUSH(&states->pool, states->cells, cell) ? cell->tensor.data : NULL;
+  return inlay_add_state(states, cell) ? cell->tensor.data : NULL;
 }
 
 const inlay_form *inlay_variable_form(const inlay_states *states, int resource) {

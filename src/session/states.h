@@ -3,13 +3,21 @@
 #ifndef INLAY_SESSION_STATES_H
 #define INLAY_SESSION_STATES_H
 
+#include "base/index.h"
 #include "graph/program.h"
+
+/* It has no padding, so its bytes can be a key. */
+typedef struct inlay_state_name {
+  inlay_origin key;
+  uint64_t bytes;
+} inlay_state_name;
 
 typedef struct inlay_state_cell {
   inlay_state state;   /* As it starts. */
   inlay_tensor tensor; /* Its present value. */
   bool is_borrowed;    /* It is a trainer's weight, which a reset leaves alone. */
   size_t grown_bytes;  /* If it has outgrown its first memory, the size of its own block. */
+  inlay_state_name name;
 } inlay_state_cell;
 
 typedef struct inlay_states {
@@ -18,11 +26,15 @@ typedef struct inlay_states {
   uint64_t seed;
   bool reshaped; /* A variable may have moved, or have another form than a plan expects. */
   INLAY_LIST(inlay_state_cell *) cells;
+  inlay_index by_name;
 } inlay_states;
 
 /* With one user. NULL if memory runs out. */
 inlay_states *inlay_states_create(inlay_allocator allocator, uint64_t seed);
 void inlay_states_release(inlay_states *states);
+
+/* Adds a cell that lies in the pool. False, with no change, if memory runs out. */
+bool inlay_add_state(inlay_states *states, inlay_state_cell *cell);
 
 /* The memory of a state, made and initialized when it is first asked for. NULL if none is left. */
 void *inlay_state_memory(inlay_states *states, const inlay_state *state);

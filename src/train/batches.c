@@ -10,8 +10,6 @@
 #include "ops/movement.h"
 #include "ops/reduce.h"
 
-enum { MOST_INSTRUCTIONS = 1 << 17 };
-
 /* A value for one group and, unless it is the same for each, for all: joined along `axis`, with
  * scalars as a vector. Only its form is wanted of `one` then, and pruning removes its nodes. */
 typedef struct twin {
@@ -24,7 +22,6 @@ typedef struct batcher {
   inlay_tracing tracing;
   const inlay_recipe *recipe;
   int64_t groups;
-  int instructions;
 } batcher;
 
 typedef struct frame {
@@ -39,10 +36,12 @@ static void forget_states(batcher *m, bool variables_too) {
   for (int i = kept; i < cells->count; i++) {
     inlay_cell *cell = cells->items[i];
     const inlay_state *state = &cell->state;
-    if (state->is_generator || (state->key.function == INLAY_VARIABLE_KEY && !variables_too))
+    if (state->is_generator || (state->key.function == INLAY_VARIABLE_KEY && !variables_too)) {
       cells->items[kept++] = cell;
-    else
-      cell->before->data = state->initial ? state->initial : inlay_scratch(m->b, state->bytes, 1);
+      continue;
+    }
+    cell->before->data = state->initial ? state->initial : inlay_scratch(m->b, state->bytes, 1);
+    inlay_set_cell(&m->tracing, &state->key, NULL);
   }
   cells->count = kept;
 }
@@ -258,13 +257,10 @@ static const inlay_function *with_wide_states(batcher *m, int index) {
 static void trace_function(batcher *m, int function, const twin *arguments, twin *results) {
   inlay_builder *b = m->b;
   const inlay_subgraph_info *info = &m->recipe->program.functions[function].info;
-  if (info->op_count >= MOST_INSTRUCTIONS - m->instructions)
-    inlay_refuse(b, INLAY_LIMIT, "subgraphs unfold to past the limit of %d ops; split the model",
-                 MOST_INSTRUCTIONS);
+  inlay_count_call(&m->tracing, function);
   frame f = {inlay_new_tracer(&m->tracing, function), inlay_new_tracer(&m->tracing, function),
              inlay_scratch(b, info->tensor_count, sizeof(twin))};
   if (!inlay_ok(b)) return;
-  m->instructions += 1 + info->op_count;
   f.all.function = with_wide_states(m, function);
   for (int i = 0; i < info->input_count; i++) set_twin(&f, info->inputs[i], arguments[i]);
   for (int i = 0; i < info->op_count && inlay_ok(b); i++) trace_instruction(m, &f, i);

@@ -9,7 +9,7 @@ static bool lend(const inlay_trainer *t, int weight, inlay_origin key, inlay_sta
                              .tensor = *t->weights[weight].value,
                              .is_borrowed = true};
   cell->state.key = key;
-  return INLAY_PUSH(&states->pool, states->cells, cell);
+  return inlay_add_state(states, cell);
 }
 
 static bool lend_weights(const inlay_trainer *t, inlay_states *states) {

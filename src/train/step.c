@@ -283,6 +283,7 @@ inlay_status inlay_plan_step(inlay_recipe *recipe, const inlay_step_request *req
                      .fold = inlay_fold_node,
                      .fold_isa = request->fold_isa,
                      .trains = true,
+                     .file_bytes = (int64_t)recipe->program.info.file_bytes,
                      .error = &failure};
   draft d = {.b = &b, .recipe = recipe, .request = request, .ends = made->ends};
   made->plan = plan_draft(&d);

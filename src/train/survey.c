@@ -5,9 +5,6 @@
 #include "formats/tflite/training_settings.h"
 #include "train/names.h"
 
-/* Tracing refuses a model that unfolds to this many ops, so there is no need to look further. */
-enum { MOST_VISITS = 1 << 20 };
-
 typedef inlay_candidate candidate;
 
 typedef struct surveyor {
@@ -17,7 +14,6 @@ typedef struct surveyor {
   candidate **variables;  /* By resource. */
   bool *matched;          /* For each pattern. */
   bool *listed;           /* For each tensor of the signature's function. */
-  int visits;
   bool out_of_memory;
 } surveyor;
 
@@ -163,8 +159,6 @@ static void visit_op(surveyor *s, int function, int index, candidate **held, boo
 static void visit_function(surveyor *s, int function, candidate *const *arguments, bool frozen) {
   const inlay_subgraph_info *info = &s->recipe->program.functions[function].info;
   s->recipe->reached[function] = true;
-  s->visits += s->visits < MOST_VISITS ? 1 + info->op_count + info->tensor_count : 0;
-  if (s->visits >= MOST_VISITS) return;
   candidate **held = survey_array(s, info->tensor_count, sizeof(void *));
   for (int i = 0; held && i < info->input_count; i++) held[info->inputs[i]] = arguments[i];
   for (int i = 0; held && i < info->op_count; i++) visit_op(s, function, i, held, frozen);
@@ -224,6 +218,7 @@ static inlay_status read_lists(surveyor *s, bool *frozen, inlay_error *error) {
 inlay_status inlay_take_survey(const inlay_recipe *r, inlay_survey *survey, inlay_error *error) {
   surveyor *s = &(surveyor){.recipe = r, .survey = survey};
   const inlay_subgraph_info *info = &r->program.functions[r->entry.function].info;
+  INLAY_TRY(inlay_check_unfolding(r->program.functions[r->entry.function].unfolded_ops, error));
   s->variables = survey_array(s, r->program.resources.count, sizeof(void *));
   s->constants = survey_array(s, r->program.info.subgraph_count, sizeof(void *));
   s->matched = survey_array(s, r->options.frozen_name_count, sizeof(bool));

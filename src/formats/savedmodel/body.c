@@ -108,7 +108,7 @@ inlay_status inlay_sm_index_graph(sm_reader *r, const InlayTf__Graph *graph) {
 static inlay_status index_function(sm_reader *r, sm_body *body) {
   const InlayTf__Function *function = body->function;
   INLAY_TRY(index_nodes(r, body, function->node_def, function->n_node_def));
-  sm_names results = {0};
+  inlay_index results = {0};
   for (size_t i = 0; i < function->n_ret; i++) {
     const InlayTf__Binding *result = function->ret[i];
     INLAY_TRY(inlay_sm_add_name(r, &results, result->key, strlen(result->key), result->value));
@@ -116,7 +116,7 @@ static inlay_status index_function(sm_reader *r, sm_body *body) {
   sm_edge edge;
   for (int i = 0; i < body->result_count; i++) {
     const char *name = function->signature->output_arg[i]->name;
-    const char *source = inlay_sm_find_name(&results, name, strlen(name));
+    const char *source = inlay_index_get(&results, name, strlen(name));
     if (!source || *source == '^')
       return inlay_tf_damaged(r->error, "nothing gives its result '%.200s'", name);
     INLAY_TRY(inlay_sm_require_edge(r, body, source, &edge));
@@ -131,7 +131,7 @@ static inlay_status index_function(sm_reader *r, sm_body *body) {
 }
 
 inlay_status inlay_sm_find_function(sm_reader *r, const char *name, sm_body **body) {
-  *body = inlay_sm_find_name(&r->functions, name, strlen(name));
+  *body = inlay_index_get(&r->functions, name, strlen(name));
   if (!*body)
     return inlay_tf_damaged(r->error, "the function '%.200s' is missing", name), INLAY_BAD_MODEL;
   if ((*body)->nodes) return INLAY_OK;
@@ -145,7 +145,7 @@ inlay_status inlay_sm_parse_edge(sm_reader *r, const sm_body *body, const char *
   bool orders = *text == '^';
   text += orders;
   const char *first = text + strcspn(text, ":"), *last = strrchr(text, ':');
-  const sm_node *node = inlay_sm_find_name(&body->names, text, first - text);
+  const sm_node *node = inlay_index_get(&body->names, text, first - text);
   size_t digits = last ? strspn(last + 1, "0123456789") : 0;
   *edge = (sm_edge){.node = -1};
   if (!node || (last && (!digits || digits > LONGEST_INDEX || last[1 + digits]))) return INLAY_OK;
@@ -172,7 +172,7 @@ inlay_status inlay_sm_require_edge(sm_reader *r, const sm_body *body, const char
 
 static inlay_status find_kind(sm_reader *r, sm_node *node) {
   const char *op = node->message->op;
-  if (inlay_sm_find_name(&r->functions, op, strlen(op))) node->kind = SM_CALL;
+  if (inlay_index_get(&r->functions, op, strlen(op))) node->kind = SM_CALL;
   for (size_t i = 0; !node->kind && i < INLAY_COUNT(kinds); i++) {
     if (strcmp(kinds[i].op, op) != 0) continue;
     if (node->input_count < kinds[i].least_inputs)

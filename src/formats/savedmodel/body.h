@@ -58,7 +58,7 @@ typedef struct sm_body {
   const InlayTf__Function *function; /* NULL for the graph. */
   sm_node *nodes;                    /* A function's arguments come first. */
   int node_count, argument_count;
-  sm_names names;
+  inlay_index names;
   sm_edges roots; /* A function's results, and then the nodes that it runs for their effects. */
   int result_count;
   bool is_running;

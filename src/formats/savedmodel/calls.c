@@ -3,8 +3,6 @@
 
 #include "formats/savedmodel/scope.h"
 
-enum { DEEPEST_CALL = 64 };
-
 static const tf_node less = {.name = "", .op = "Less"}, choice = {.name = "", .op = "SelectV2"};
 
 /* Translates a function's nodes into `into`. */
@@ -18,9 +16,9 @@ static inlay_status call(const sm_site *s, sm_function *into, const char *name,
                             name, body->argument_count);
   if (body->is_running)
     return inlay_fail(r->error, INLAY_UNSUPPORTED, "'%.200s' is recursive; use a loop", name);
-  if (s->depth == DEEPEST_CALL)
+  if (s->depth == INLAY_MAX_CALL_DEPTH)
     return inlay_fail(r->error, INLAY_LIMIT, "calls nest past the limit of %d; flatten some",
-                      DEEPEST_CALL);
+                      INLAY_MAX_CALL_DEPTH);
   sm_site inner = {r, into, s->node, s->prefix, s->depth + 1};
   /* The nodes of a branch or a loop have their scope in their names already. */
   const char *caller = s->node->message->name, *slash = strrchr(caller, '/');
@@ -174,7 +172,7 @@ inlay_status inlay_sm_add_call(const sm_site *s, const sm_values *inputs, sm_val
   if (s->node->kind == SM_WHILE) return add_while(s, inputs, outputs);
   /* A node may also have a function's name for its op. */
   const char *name = s->node->message->op;
-  if (!inlay_sm_find_name(&s->r->functions, name, strlen(name)))
+  if (!inlay_index_get(&s->r->functions, name, strlen(name)))
     INLAY_TRY(function_named(s, "f", &name));
   return call(s, s->function, name, inputs->items, inputs->count, outputs);
 }

@@ -8,7 +8,7 @@
 enum { MOST_SHARDS = 99999, LONGEST_NUMBER = 10 };
 
 typedef struct sm_checkpoint {
-  sm_names entries;
+  inlay_index entries;
   int shard_count;
   struct shard {
     const char *name; /* NULL until it is mapped. */
@@ -24,7 +24,7 @@ typedef struct box {
 
 static inlay_status find_entry(sm_reader *r, const char *key, size_t bytes,
                                InlayTf__BundleEntry **entry) {
-  const ProtobufCBinaryData *value = inlay_sm_find_name(&r->checkpoint->entries, key, bytes);
+  const ProtobufCBinaryData *value = inlay_index_get(&r->checkpoint->entries, key, bytes);
   *entry = NULL;
   if (value) SM_UNPACK(r, bundle_entry, *value, *entry);
   return INLAY_OK;
@@ -37,7 +37,7 @@ static inlay_status open_checkpoint(sm_reader *r) {
   SM_NEW(r, c, 1);
   INLAY_TRY(inlay_sm_map(r, "variables/variables.index", &index));
   INLAY_TRY(inlay_sm_read_table(r, index, &c->entries));
-  const ProtobufCBinaryData *value = inlay_sm_find_name(&c->entries, "", 0);
+  const ProtobufCBinaryData *value = inlay_index_get(&c->entries, "", 0);
   InlayTf__BundleHeader *header = NULL;
   if (value) SM_UNPACK(r, bundle_header, *value, header);
   if (!header || header->num_shards < 1 || header->num_shards > MOST_SHARDS)

@@ -3,12 +3,10 @@
 
 #include "formats/savedmodel/scope.h"
 
-enum { MOST_OUTPUTS = 1 << 16 };
-
 static inlay_status add_output(const sm_site *s, inlay_type type, sm_values *outputs) {
-  if (outputs->count == MOST_OUTPUTS)
+  if (outputs->count == INLAY_MAX_OP_OUTPUTS)
     return inlay_fail(s->r->error, INLAY_LIMIT, "it is past the limit of %d outputs; split it",
-                      MOST_OUTPUTS);
+                      INLAY_MAX_OP_OUTPUTS);
   sm_value *value;
   INLAY_TRY(inlay_sm_new_value(s, type, outputs->count, &value));
   SM_PUSH(s->r, *outputs, value);
@@ -18,7 +16,7 @@ static inlay_status add_output(const sm_site *s, inlay_type type, sm_values *out
 /* The file's description of an op. Most files have one for each op outside branches and loops. */
 static const InlayTf__Op *definition_of(const sm_site *s) {
   const char *op = s->node->message->op;
-  return inlay_sm_find_name(&s->r->ops, op, strlen(op));
+  return inlay_index_get(&s->r->ops, op, strlen(op));
 }
 
 /* An op that takes its first input as a reference may write to it. */
@@ -30,7 +28,7 @@ static bool takes_reference(const sm_site *s) {
 static int64_t count_in(const tf_node *node, const InlayTf__Argument *output) {
   int count = 1;
   if (*output->type_list_attr) inlay_tf_list(node, output->type_list_attr, TF_TYPE, &count);
-  return inlay_clip(inlay_tf_int(node, output->number_attr, count), 0, MOST_OUTPUTS + 1);
+  return inlay_clip(inlay_tf_int(node, output->number_attr, count), 0, INLAY_MAX_OP_OUTPUTS + 1);
 }
 
 static inlay_status type_in(const sm_site *s, const tf_node *node, const InlayTf__Argument *output,

@@ -118,7 +118,7 @@ static const char *init_op_of(const sm_reader *r) {
   }
   /* A frozen graph cannot name one, but keeps the node of tf.tables_initializer(). */
   static const char usual[] = "init_all_tables";
-  return inlay_sm_find_name(&r->graph->names, usual, strlen(usual)) ? usual : NULL;
+  return inlay_index_get(&r->graph->names, usual, strlen(usual)) ? usual : NULL;
 }
 
 static inlay_status list_set_up(sm_reader *r, sm_edges *roots) {

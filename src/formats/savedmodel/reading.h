@@ -2,14 +2,9 @@
 #ifndef INLAY_FORMATS_SAVEDMODEL_READING_H
 #define INLAY_FORMATS_SAVEDMODEL_READING_H
 
+#include "base/index.h"
 #include "formats/savedmodel/reader.h"
 #include "formats/tensorflow/messages.h"
-
-/* A hash table from names, which it borrows, to pointers. */
-typedef struct sm_names {
-  struct sm_name *slots;
-  size_t count, capacity;
-} sm_names;
 
 typedef struct sm_reader {
   inlay_pool *pool;   /* The model's. */
@@ -22,13 +17,13 @@ typedef struct sm_reader {
 
   const InlayTf__MetaGraph *meta;
   struct sm_body *graph;
-  sm_names functions, ops; /* Of sm_body, and of InlayTf__Op. */
+  inlay_index functions, ops; /* Of sm_body, and of InlayTf__Op. */
   INLAY_LIST(struct sm_feed) assets;
-  sm_names resources_by_key;
+  inlay_index resources_by_key;
   INLAY_LIST(struct sm_resource *) resources;
-  sm_names *trainable; /* Keys and names of variables, once they have been looked for. */
-  bool sets_up;        /* The restore op and the init op are being translated. */
-  bool is_stale;       /* A variable that was taken for a constant has turned out to be written. */
+  inlay_index *trainable; /* Keys and names of variables, once they have been looked for. */
+  bool sets_up;           /* The restore op and the init op are being translated. */
+  bool is_stale; /* A variable that was taken for a constant has turned out to be written. */
 } sm_reader;
 
 /* Zeroed scratch memory, for the pointer at `items`. It is limited, and so limits the work too. */
@@ -55,10 +50,9 @@ inlay_status inlay_sm_keep(sm_reader *r, const char *text, const char **kept);
   INLAY_TRY(inlay_tf_unpack(&(r)->scratch, &inlay_tf__##kind##__descriptor, (binary).data, \
                             (binary).len, (void *)&(message), (r)->error))
 
-/* A later item replaces an earlier one of its name. */
-inlay_status inlay_sm_add_name(sm_reader *r, sm_names *names, const char *name, size_t bytes,
+/* inlay_index_put(), in scratch memory. */
+inlay_status inlay_sm_add_name(sm_reader *r, inlay_index *names, const char *name, size_t bytes,
                                const void *item);
-void *inlay_sm_find_name(const sm_names *names, const char *name, size_t bytes);
 
 /* text.c: turns a message's text form into its binary one. Fields that `kind` lacks are dropped. */
 inlay_status inlay_sm_parse_text(sm_reader *r, const ProtobufCMessageDescriptor *kind,
@@ -78,7 +72,7 @@ inlay_status inlay_sm_restore(sm_reader *r, const char *key, const char *slice,
 inlay_status inlay_sm_restore_text(sm_reader *r, const char *key, ProtobufCBinaryData *text);
 
 /* table.c: adds each value of a checkpoint's index to `entries`, as a ProtobufCBinaryData. */
-inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, sm_names *entries);
+inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, inlay_index *entries);
 
 /* table.c: a CRC-32C as checkpoints store it. */
 uint32_t inlay_sm_mask(uint32_t crc);

@@ -3,12 +3,10 @@
 
 #include <string.h>
 
-enum { DEEPEST_REGION = 16 };
-
 typedef struct survey {
   const sm_scope *scope;
   sm_reader *r;
-  sm_names guards;
+  inlay_index guards;
 } survey;
 
 static inlay_status refuse(const survey *s, const char *reason) {
@@ -90,12 +88,12 @@ static inlay_status add_edge(const survey *s, sm_place *place, sm_edge edge) {
 static inlay_status find_sides(survey *s, const sm_place *place, const char *key,
                                sm_guard **sides) {
   INLAY_TRY(inlay_sm_print(s->r, &key, "%p %s", (const void *)place->guard, key));
-  *sides = inlay_sm_find_name(&s->guards, key, strlen(key));
+  *sides = inlay_index_get(&s->guards, key, strlen(key));
   if (*sides) return INLAY_OK;
   int depth = depth_of(place->guard) + 1;
-  if (depth > DEEPEST_REGION)
+  if (depth > INLAY_MAX_NESTING)
     return inlay_fail(s->r->error, INLAY_UNSUPPORTED,
-                      "branches and loops nest past the limit of %d", DEEPEST_REGION),
+                      "branches and loops nest past the limit of %d", INLAY_MAX_NESTING),
            INLAY_UNSUPPORTED;
   SM_NEW(s->r, *sides, 2);
   for (int side = 0; side < 2; side++)

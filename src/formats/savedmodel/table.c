@@ -5,12 +5,12 @@
 #include "base/crc32c.h"
 #include "formats/savedmodel/reading.h"
 
-enum { FOOTER_BYTES = 48, TRAILER_BYTES = 5, SNAPPY = 1, MOST_SNAPPY_RATIO = 22 };
+enum { FOOTER_BYTES = 48, TRAILER_BYTES = 5, SNAPPY = 1 };
 
 typedef struct table {
   sm_reader *r;
   inlay_mapping file;
-  sm_names *entries;
+  inlay_index *entries;
   uint64_t used; /* Bytes of the file, in the blocks that have been read. */
 } table;
 
@@ -56,8 +56,10 @@ static inlay_status decompress(const table *t, int method, ProtobufCBinaryData *
   if (!method) return INLAY_OK;
   ProtobufCBinaryData in = *block;
   uint64_t bytes;
-  if (method != SNAPPY || !inlay_tf_take_varint(&in, &bytes) || bytes / MOST_SNAPPY_RATIO > in.len)
+  if (method != SNAPPY || !inlay_tf_take_varint(&in, &bytes))
     return damaged(t, "has a block that is compressed in an unknown way");
+  if (bytes / INLAY_MAX_SNAPPY_RATIO > in.len)
+    return damaged(t, "has a block that expands past the limit of what Snappy can compress");
   block->len = bytes;
   SM_NEW(t->r, block->data, bytes);
   return expand(in, *block) ? INLAY_OK : damaged(t, "has a garbled block");
@@ -109,7 +111,7 @@ static inlay_status add_entries(const table *t, ProtobufCBinaryData block) {
   return INLAY_OK;
 }
 
-inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, sm_names *entries) {
+inlay_status inlay_sm_read_table(sm_reader *r, inlay_mapping file, inlay_index *entries) {
   table t = {r, file, entries, 0};
   static const uint8_t mark[] = {0x57, 0xfb, 0x80, 0x8b, 0x24, 0x75, 0x47, 0xdb};
   if (file.bytes < FOOTER_BYTES ||

@@ -8,7 +8,7 @@
 
 #include "formats/savedmodel/reading.h"
 
-enum { DEEPEST_TEXT = 100, LONGEST_WORD = 400, LENGTH_BYTES = 5, FIRST_REFERENCE_CODE = 100 };
+enum { LONGEST_WORD = 400, LENGTH_BYTES = 5, FIRST_REFERENCE_CODE = 100 };
 
 typedef struct parser {
   sm_reader *r;
@@ -207,10 +207,10 @@ static inlay_status parse_value(parser *p, message_kind parent, field_kind field
   if (is_one_of(first, "\"'")) return parse_string(p, field);
   if (first != '{' && first != '<') return kind ? expected(p, "{") : parse_scalar(p, field);
   if (field && !kind) return expected(p, "a value without braces");
-  if (++p->depth > DEEPEST_TEXT)
+  if (++p->depth > INLAY_MAX_TEXT_DEPTH)
     return inlay_fail(p->r->error, INLAY_LIMIT,
                       "its text nests past the limit of %d levels; export the model again",
-                      DEEPEST_TEXT);
+                      INLAY_MAX_TEXT_DEPTH);
   p->next++;
   int start = begin_bytes(p, field);
   INLAY_TRY(parse_fields(p, kind, first == '{' ? '}' : '>'));

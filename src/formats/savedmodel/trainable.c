@@ -48,7 +48,7 @@ inlay_status inlay_sm_is_trainable(sm_reader *r, const sm_resource *variable, bo
   if (!key) return INLAY_OK;
   if (!r->trainable) INLAY_TRY(note_all(r));
   const char *name = r->meta->object_graph_def ? key : variable->node->name;
-  const bool *noted = inlay_sm_find_name(r->trainable, name, strlen(name));
+  const bool *noted = inlay_index_get(r->trainable, name, strlen(name));
   *trainable = noted ? *noted : r->meta->object_graph_def || !r->trainable->count;
   return INLAY_OK;
 }

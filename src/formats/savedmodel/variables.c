@@ -21,7 +21,7 @@ static inlay_status find_resource(const sm_site *s, sm_value **handle) {
   INLAY_TRY(inlay_sm_print(r, &key, "%d %p %s %s", s->node->kind,
                            is_shared || !s->depth ? NULL : (void *)s->node,
                            inlay_tf_string(node, "container", ""), name));
-  sm_resource *resource = inlay_sm_find_name(&r->resources_by_key, key, strlen(key));
+  sm_resource *resource = inlay_index_get(&r->resources_by_key, key, strlen(key));
   if (!resource) {
     SM_NEW(r, resource, 1);
     *resource = (sm_resource){.node = node, .name = name, .kind = s->node->kind};

@@ -5,7 +5,7 @@
 #include "formats/tflite/rows.h"
 #include "ops/complex.h"
 
-enum { MOST_OUTPUTS = 1 << 16, MOST_NAME_BYTES = 32 };
+enum { MOST_NAME_BYTES = 32 };
 
 static const tf_row *const families[] = {
     inlay_tf_shape_rows,     inlay_tf_elementwise_rows, inlay_tf_product_rows,
@@ -51,7 +51,7 @@ static bool next_group(const char **text, const tf_node *node, output_group *gro
   *group = (output_group){.count = 1};
   take_word(text, ':', group->name);
   if (take_word(text, '*', counter))
-    group->count = inlay_clip(inlay_tf_int(node, counter, -1), -1, MOST_OUTPUTS + 1);
+    group->count = inlay_clip(inlay_tf_int(node, counter, -1), -1, INLAY_MAX_OP_OUTPUTS + 1);
   take_word(text, '=', group->type_attribute);
   take_word(text, ' ', group->type);
   return true;
@@ -61,7 +61,7 @@ int inlay_tf_output_count(const tf_row *row, const tf_node *node) {
   int count = 0;
   output_group group;
   for (const char *text = row->outputs; next_group(&text, node, &group); count += group.count)
-    if (group.count < 0 || group.count > MOST_OUTPUTS) return -1;
+    if (group.count < 0 || group.count > INLAY_MAX_OP_OUTPUTS) return -1;
   return count;
 }
 

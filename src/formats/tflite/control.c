@@ -6,7 +6,7 @@
 #include "formats/tflite/reading.h"
 #include "formats/tflite/rows.h"
 
-enum { MOST_RESOURCES = 1 << 14, TABLE_NAME_BYTES = 24 };
+enum { TABLE_NAME_BYTES = 24 };
 
 /* A row's variant is its inlay_control, or one of these. */
 enum { NAMES_VARIABLE = -1, NAMES_TABLE = -2 };
@@ -45,18 +45,18 @@ const tflite_row inlay_tflite_control_rows[] = {
 };
 
 static inlay_status find_resource(tflite_reader *r, inlay_resource wanted, int *index) {
-  inlay_program *program = r->program;
-  for (*index = 0; *index < program->resources.count; ++*index) {
-    const inlay_resource *other = &program->resources.items[*index];
-    if (other->is_table == wanted.is_table && strcmp(other->name, wanted.name) == 0 &&
-        strcmp(other->container, wanted.container) == 0)
-      return INLAY_OK;
-  }
-  if (*index == MOST_RESOURCES)
-    return inlay_fail(r->error, INLAY_LIMIT,
-                      "it is past the limit of %d variables and tables; freeze some of them",
-                      MOST_RESOURCES);
-  return INLAY_PUSH(r->pool, program->resources, wanted) ? INLAY_OK : inlay_fail_memory(r->error);
+  /* The key's memory is limited, and so is the time to hash long names that ops share. */
+  size_t first = strlen(wanted.container) + 1, bytes = first + strlen(wanted.name) + 1;
+  char *key;
+  INLAY_TRY(inlay_tflite_allocate(r, (void *)&key, bytes, 1));
+  memcpy(key, wanted.container, first);
+  memcpy(key + first, wanted.name, bytes - first);
+  key[bytes - 1] = (char)wanted.is_table;
+  const int *earlier = inlay_index_get(&r->resource_numbers, key, bytes);
+  *index = earlier ? *earlier : r->program->resources.count;
+  bool found = earlier || (INLAY_PUSH(r->pool, r->program->resources, wanted) &&
+                           inlay_index_put(r->pool, &r->resource_numbers, key, bytes, index));
+  return found ? INLAY_OK : inlay_fail_memory(r->error);
 }
 
 static inlay_status link_table(tflite_reader *r, fb_table options, int *index) {

@@ -6,8 +6,6 @@
 #include "formats/foreign.h"
 #include "formats/tflite/reading.h"
 
-enum { MEMORY_PER_FILE_BYTE = 64 };
-
 inlay_status inlay_tflite_damaged(tflite_reader *r, const char *format, ...) {
   va_list list;
   va_start(list, format);
@@ -18,11 +16,12 @@ inlay_status inlay_tflite_damaged(tflite_reader *r, const char *format, ...) {
 }
 
 inlay_status inlay_tflite_allocate(tflite_reader *r, void *items, size_t count, size_t size) {
-  if ((r->pool->total + count * size) / MEMORY_PER_FILE_BYTE > r->file.bytes + (1 << 20))
-    return inlay_fail(
-        r->error, INLAY_LIMIT,
-        "its tables unfold to past the limit of %d times the file's size; convert it again",
-        MEMORY_PER_FILE_BYTE);
+  if (r->pool->total + (uint64_t)count * size >
+      INLAY_MAX_GROWTH * (uint64_t)r->file.bytes + INLAY_MIB(INLAY_MAX_TFLITE_READING_MIB))
+    return inlay_fail(r->error, INLAY_LIMIT,
+                      "its tables unfold to past the limit of %d MiB and %d times the file's size; "
+                      "convert it again",
+                      INLAY_MAX_TFLITE_READING_MIB, INLAY_MAX_GROWTH);
   void *room = inlay_pool_array(r->pool, count, size);
   memcpy(items, (void *)&room, sizeof room);
   return room ? INLAY_OK : inlay_fail_memory(r->error);

@@ -2,6 +2,7 @@
 #ifndef INLAY_FORMATS_TFLITE_READING_H
 #define INLAY_FORMATS_TFLITE_READING_H
 
+#include "base/index.h"
 #include "formats/tflite/flatbuffer.h"
 #include "formats/tflite/schema.h"
 #include "graph/program.h"
@@ -16,6 +17,7 @@ typedef struct tflite_reader {
   const void **buffer_data; /* Each buffer, once a tensor has used it. */
   struct tflite_code *codes;
   int code_count;
+  inlay_index resource_numbers;
 } tflite_reader;
 
 /* Fails with INLAY_BAD_MODEL, and adds the remedy. */

@@ -194,7 +194,7 @@ static void draft_network(draft *d, const inlay_network_options *o) {
 static inlay_status write_network(const inlay_network_options *o, inlay_pool *pool,
                                   const char *path, inlay_error *error) {
   inlay_graph graph = {.pool = pool};
-  inlay_builder b = {.graph = &graph, .error = error};
+  inlay_builder b = {.graph = &graph, .file_bytes = INLAY_MAX_TENSOR_BYTES, .error = error};
   const char **input_names = inlay_scratch(&b, o->input_count, sizeof *input_names);
   for (int i = 0; input_names && i < o->input_count; i++) input_names[i] = o->inputs[i].name;
   const inlay_signature_info signature = {o->signature, 0, input_names,

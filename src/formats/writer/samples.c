@@ -46,6 +46,7 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
                       .fold = fold,
                       .fold_isa = INLAY_ISA_PORTABLE, /* So that every host writes the same file. */
                       .folds_large = is_one_of_several,
+                      .file_bytes = (int64_t)source->program->info.file_bytes,
                       .error = &sample->error};
   sample->d = (draft){.b = b,
                       .label = "",
