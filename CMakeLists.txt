@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/inlay/inlay.h version_line REGEX "define INLAY_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(inlay VERSION ${version} LANGUAGES C)
+project(inlay VERSION ${version} LANGUAGES C
+        DESCRIPTION "Run, train and compile machine learning models inside a program")
 
 # Another project may have added this one, with add_subdirectory() or FetchContent.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
@@ -22,9 +23,8 @@ if(top_level)
     set(CMAKE_BUILD_TYPE Release)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-else()
-  # The arithmetic stays exact whatever the host's flags, and quick if it has no build type.
-  add_compile_options(-fno-fast-math "$<$<CONFIG:>:-O2;-DNDEBUG>")
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  string(PREPEND CMAKE_C_FLAGS "-O2 -DNDEBUG ")
 endif()
 string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 set(CMAKE_C_STANDARD 11)
@@ -32,6 +32,16 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_UNITY_BUILD OFF)
+
+# NaN is an ordinary input, whatever flags the host or the packager likes.
+get_directory_property(given_flags COMPILE_OPTIONS)
+foreach(type IN ITEMS "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
+  string(APPEND given_flags " ${CMAKE_C_FLAGS${type}}")
+endforeach()
+if(given_flags MATCHES "-Ofast|-f[a-z-]*math")
+  add_compile_options(-fno-fast-math)
+  add_link_options(-fno-fast-math)
+endif()
 
 add_compile_definitions(_DEFAULT_SOURCE $<$<BOOL:${INLAY_MINIMAL}>:INLAY_MINIMAL>)
 # Contraction would let the compiler fuse a multiply and an add in one build and not in another.
@@ -66,6 +76,11 @@ function(add_subdirectories parent)
   endforeach()
 endfunction()
 
+file(GLOB inlay_headers CONFIGURE_DEPENDS include/inlay/*.h)
+if(INLAY_MINIMAL)
+  list(FILTER inlay_headers EXCLUDE REGEX "/(compile|convert|runner|log|tensorflow).h$")
+endif()
+
 # What `make` builds: all that is installed. Folders add to it with add_dependencies().
 add_custom_target(inlay_products)
 
@@ -92,4 +107,10 @@ add_subdirectories(integrations)
 if(INLAY_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(INLAY_INSTALL)
+  include(cmake/install.cmake)
+  if(top_level)
+    include(cmake/deb.cmake)
+  endif()
 endif()

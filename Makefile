@@ -2,6 +2,7 @@
 BUILD = build
 CMAKE_FLAGS =
 CTEST_FLAGS ?=
+PREFIX = /usr/local
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev \
   libprotobuf-c-dev protobuf-c-compiler libmd-dev
@@ -10,7 +11,8 @@ DEMO = examples/inlining.tflite --inputs examples/inlining.csv
 MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure configure-tests test compare compare-tensorflow demo example-model ops-page lint format clean
+.PHONY: all configure configure-tests test install uninstall deb compare compare-tensorflow demo \
+  example-model ops-page abi abi-baseline lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -26,6 +28,18 @@ configure-tests:
 test: configure-tests
 	@$(COMPILE)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+# The list of files is copied because cpack writes over it.
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+	@cp $(BUILD)/install_manifest.txt $(BUILD)/installed.txt
+
+uninstall: $(BUILD)/installed.txt
+	sed 's|^|$(DESTDIR)|' $(BUILD)/installed.txt | xargs -r -d '\n' rm -f
+
+deb: all
+	@cmake/install-packages dpkg-dev file
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 # Random models against LiteRT, which goes in a virtual environment of its own.
 compare: all
@@ -56,6 +70,10 @@ ops-page: configure-tests
 	$(BUILD)/tests/docs/print_ops_page > docs/ops.md
 	$(BUILD)/tests/tensorflow/print_tensorflow_ops < docs/tensorflow-ops.md > $(BUILD)/tensorflow-ops.md
 	cp $(BUILD)/tensorflow-ops.md docs/
+
+abi abi-baseline: all
+	@cmake/install-packages clang-19 python3
+	tests/abi/abi.py $(BUILD)/*.so $(if $(filter abi-baseline,$@),--update)
 
 lint:
 	bash .ci/run style tidy

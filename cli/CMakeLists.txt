@@ -17,3 +17,7 @@ set_target_properties(inlay_cli PROPERTIES OUTPUT_NAME inlay
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_executable(inlay::command ALIAS inlay_cli)
 add_dependencies(inlay_products inlay_cli)
+
+if(INLAY_INSTALL)
+  add_subdirectory(manual)
+endif()

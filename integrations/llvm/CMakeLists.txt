@@ -47,5 +47,3 @@ inlay_write_stand_ins(${CMAKE_CURRENT_BINARY_DIR}/to-install ${to_BIN}/inlay
                       ${to_LIB}/libinlay.a ${to_INCLUDE})
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/to-install/
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/inlay/llvm)
-install(TARGETS inlay_cli inlay_static)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/inlay TYPE INCLUDE)
