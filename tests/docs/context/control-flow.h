@@ -1,0 +1,2 @@
+static int input;
+static const char *text = "";

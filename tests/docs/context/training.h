@@ -1,0 +1,1 @@
+static int next_batch(float *images, int32_t *classes) { return 0; }
