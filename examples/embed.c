@@ -1,6 +1,6 @@
 /* Asks a policy whether to inline two calls. Copy this file to start a program of your own.
  *
- *   cc examples/embed.c -Iinclude build/libinlay.a -lm -pthread -o embed
+ *   cc examples/embed.c -Iinclude build/libinlay.a -lprotobuf-c -ljansson -lm -pthread -o embed
  *   ./embed examples/inlining.tflite */
 #include <inlay/inlay.h>
 #include <stdio.h>
