@@ -46,12 +46,9 @@ endforeach()
 
 # A sanitizer adds symbols of its own.
 if(NOT INLAY_SANITIZE)
-  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/inlay/*.h)
-  if(INLAY_MINIMAL)
-    list(FILTER headers EXCLUDE REGEX "/(compile|convert|runner|log|tensorflow).h$")
-  endif()
   add_test(NAME exports COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.sh ${CMAKE_NM}
-                                $<TARGET_FILE:inlay_shared> $<TARGET_FILE:inlay_static> ${headers})
+                                $<TARGET_FILE:inlay_shared> $<TARGET_FILE:inlay_static>
+                                ${inlay_headers})
 endif()
 
 if(NOT INLAY_MINIMAL)
