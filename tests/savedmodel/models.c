@@ -5,7 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "support/seeds.h"
 
 typedef struct parts {
   const char *nodes, *functions, *rest, *tags;
@@ -153,11 +155,20 @@ static void remove_model(void *unused) {
   shell("rm -r m");
 }
 
+/* In the form that fuzz/bundle.h describes. */
+static void keep_folder_as_seed(void) {
+  size_t bytes;
+  shell("cd m && tail -v -n +1 $(find * -type f)");
+  const char *bundle = read_file(path_in_folder(".out"), &bytes);
+  keep_seed("savedmodel", bundle, bytes);
+}
+
 void write_in_model(const char *name, const void *data, size_t bytes) {
   if (mkdir(path_in_folder("m"), 0700) == 0) defer(remove_model, NULL);
   mkdir(path_in_folder(format("m/%.*s", (int)strcspn(name, "/") * !!strchr(name, '/'), name)),
         0700);
   write_bytes(format("m/%s", name), data, bytes);
+  if (wants_seeds()) keep_folder_as_seed();
 }
 
 void write_model(const char *statements) {

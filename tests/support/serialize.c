@@ -5,6 +5,7 @@
 
 #include "support/builder.h"
 #include "support/flatbuffer.h"
+#include "support/seeds.h"
 
 typedef struct file_writer {
   flat_writer flat;
@@ -225,6 +226,7 @@ uint8_t *builder_bytes(model_builder *builder, size_t *bytes) {
   *bytes = w.flat.used;
   uint8_t *file = memcpy(builder_allocate(builder, *bytes, 1), start, *bytes);
   free(w.flat.memory);
+  keep_seed("tflite", file, *bytes);
   return file;
 }
 
