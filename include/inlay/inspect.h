@@ -85,6 +85,18 @@ INLAY_API const inlay_step_info *inlay_session_step(const inlay_session *session
 INLAY_API int inlay_session_state_count(const inlay_session *session);
 INLAY_API const inlay_tensor *inlay_session_state(const inlay_session *session, int index);
 
+/* A *variable tensor* is one that ops update in place, such as the state of an LSTM. It is not a
+ * resource variable, which ops read and assign through a handle. */
+INLAY_API bool inlay_tensor_is_variable(const inlay_tensor *tensor);
+
+/* The present value of tensor `index` of the session's subgraph, which the host may change between
+ * runs. NULL unless it is a variable tensor that a plan or a run has met. */
+INLAY_API const inlay_tensor *inlay_session_variable_tensor(const inlay_session *session,
+                                                            int index);
+
+/* Like inlay_session_reset(), for those tensors alone. */
+INLAY_API void inlay_session_reset_variable_tensors(inlay_session *session);
+
 /* Runs once, as inlay_session_run() does, and adds each step's time to `seconds[step]`. Reading
  * the clock costs some tens of nanoseconds a step, which is included. */
 INLAY_API inlay_status inlay_session_profile(inlay_session *session, double *seconds,

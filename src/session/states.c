@@ -22,7 +22,7 @@ void inlay_states_release(inlay_states *states) {
   inlay_pool_free(&states->pool);
 }
 
-static void initialize(inlay_state_cell *cell, uint64_t seed) {
+void inlay_reset_state(inlay_state_cell *cell, uint64_t seed) {
   cell->tensor.form = cell->state.form;
   if (cell->state.initial)
     memcpy(cell->tensor.data, cell->state.initial, cell->state.bytes);
@@ -73,7 +73,7 @@ void *inlay_state_memory(inlay_states *states, const inlay_state *state) {
   if (state->initial)
     cell->state.initial = inlay_pool_copy(&states->pool, state->initial, state->bytes);
   if (!cell->tensor.data || (state->initial && !cell->state.initial)) return NULL;
-  initialize(cell, states->seed);
+  inlay_reset_state(cell, states->seed);
   return inlay_add_state(states, cell) ? cell->tensor.data : NULL;
 }
 
@@ -102,5 +102,6 @@ bool inlay_reshape_variable(inlay_states *states, int resource, const inlay_form
 
 void inlay_reset_states(inlay_states *states) {
   for (int i = 0; i < states->cells.count; i++)
-    if (!states->cells.items[i]->is_borrowed) initialize(states->cells.items[i], states->seed);
+    if (!states->cells.items[i]->is_borrowed)
+      inlay_reset_state(states->cells.items[i], states->seed);
 }

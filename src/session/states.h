@@ -46,6 +46,7 @@ const inlay_form *inlay_variable_form(const inlay_states *states, int resource);
 bool inlay_reshape_variable(inlay_states *states, int resource, const inlay_form *form,
                             const void *data);
 
+void inlay_reset_state(inlay_state_cell *cell, uint64_t seed);
 void inlay_reset_states(inlay_states *states);
 
 #endif
