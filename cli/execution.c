@@ -46,16 +46,25 @@ bool check_execution_settings(const command *self, const execution_settings *set
   return false;
 }
 
-/* In seconds. A timeout that is meant for short runs still leaves time to load. */
-enum { LEAST_FOR_LOADING = 2, GRACE = 1 };
+/* In seconds. A timeout that is meant for short runs still leaves time to load, and to write. */
+enum { LEAST_OUTSIDE_RUNS = 2, GRACE = 1 };
 
 void guard_timeout(execution_settings *settings, const char *path) {
   if (!(settings->timeout > 0)) return;
-  double seconds = fmax(settings->timeout, LEAST_FOR_LOADING);
+  double seconds = fmax(settings->timeout, LEAST_OUTSIDE_RUNS);
   settings->guarded_path = path;
   start_watchdog(seconds, format("%s: loading and planning passed the deadline of %g seconds; "
                                  "raise --timeout",
                                  path, seconds));
+}
+
+void guard_writing(const execution_settings *settings) {
+  if (!settings->guarded_path) return;
+  double seconds = fmax(settings->timeout, LEAST_OUTSIDE_RUNS);
+  start_watchdog(seconds,
+                 format("%s: writing the outputs as text passed the deadline of %g seconds; "
+                        "save them as .npz, or raise --timeout",
+                        settings->guarded_path, seconds));
 }
 
 static _Atomic(inlay_execution *) interruptible;

@@ -36,6 +36,9 @@ bool check_execution_settings(const command *self, const execution_settings *set
  * fails to stop. It is for commands that write nothing until finish_runs(). */
 void guard_timeout(execution_settings *settings, const char *path);
 
+/* The same for writing results as text, after finish_runs(). */
+void guard_writing(const execution_settings *settings);
+
 /* Starts the clock of --timeout, makes Ctrl-C cancel, and applies --ranks. */
 bool control_runs(execution_settings *settings, inlay_execution *execution);
 

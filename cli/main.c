@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/watchdog.h"
 #include "command.h"
 #include "tensorflow.h"
 
@@ -79,6 +80,7 @@ int main(int argc, char **argv) {
     report("cannot write to standard output: %s", strerror(errno));
     status = EXIT_FAILURE;
   }
+  stop_watchdog();
   release_all();
   return status;
 }

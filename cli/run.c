@@ -61,7 +61,11 @@ static bool run_session(inlay_session *session, size_t output_count, const input
   if (!finish_runs(how, ran)) return false;
   if (out->dump_path && !results_dump(&all, output_count, out->dump_path)) return false;
   if (out->dequantize) results_dequantize(&all);
-  if (out->path && !save_results(out->path, &all)) return false;
+  /* A .npz is written as fast as memory is copied, but text can take minutes. */
+  bool is_binary = out->path && has_extension(out->path, ".npz");
+  if (is_binary && !save_results(out->path, &all)) return false;
+  guard_writing(how);
+  if (out->path && !is_binary && !save_results(out->path, &all)) return false;
 
   if (out->json) {
     write_results_json(stdout, &all);

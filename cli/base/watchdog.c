@@ -11,11 +11,12 @@
 
 #include "base/text.h"
 
-static _Atomic(const char *) last_words;
+static _Atomic(const char *) last_words, draft;
 
 static void end_process(int signal_number) {
   (void)signal_number;
-  const char *line = last_words;
+  const char *line = last_words, *path = draft;
+  if (path) unlink(path);
   (void)!write(STDERR_FILENO, line, strlen(line));
   _exit(EXIT_FAILURE);
 }
@@ -33,3 +34,5 @@ void start_watchdog(double seconds, const char *message) {
 }
 
 void stop_watchdog(void) { set_alarm(0); }
+
+void watch_draft(const char *path) { draft = path; }

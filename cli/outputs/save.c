@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/watchdog.h"
 
 static size_t sample_size(const results *all, size_t output) {
   array_shape shape = all->outputs[output].values.shape;
@@ -82,6 +83,7 @@ bool save_results(const char *path, const results *all) {
   if (has_extension(path, ".npz")) return npz_write(path, all->outputs, all->output_count);
   new_file file;
   if (!new_file_open(&file, path)) return false;
+  watch_draft(file.draft_path);
   (has_extension(path, ".csv") ? write_results_csv : write_results_json)(file.stream, all);
   return new_file_commit(&file);
 }
