@@ -2,6 +2,7 @@
 BUILD = build
 CMAKE_FLAGS =
 CTEST_FLAGS ?=
+FUZZ_SECONDS = 600
 PREFIX = /usr/local
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 PACKAGES = gcc libc6-dev cmake pkg-config libjansson-dev libzip-dev libcsv-dev libstb-dev \
@@ -12,7 +13,7 @@ MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all configure configure-tests test install uninstall deb compare compare-tensorflow demo \
-  example-model ops-page abi abi-baseline lint format clean
+  example-model ops-page fuzz abi abi-baseline lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -54,6 +55,12 @@ compare-tensorflow: all
 	@cmake/install-packages python3-venv
 	@sh tests/tensorflow/export.sh $(BUILD)/tensorflow
 	$(BUILD)/tensorflow/new/bin/python -B tests/tensorflow/compare.py $(BUILD)/inlay $(BUILD)/tensorflow/cases $(COMPARE_FLAGS)
+
+# libFuzzer on each parser; see tests/fuzz/README.md.
+fuzz: configure-tests
+	@cmake/install-packages clang-19 libclang-rt-19-dev llvm-19
+	@$(COMPILE)
+	sh tests/fuzz/fuzz.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 demo: all
 	$(BUILD)/inlay run $(DEMO)

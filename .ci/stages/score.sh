@@ -24,4 +24,9 @@ stage_score() {
     echo "-- $isa"
     score_all release "--flag=--isa=$isa"
   done
+  echo "-- damaged copies"
+  make configure-tests BUILD="$work/release"
+  cmake --build "$work/release" --target damage_models
+  "$work/release/tests/fuzz/damage_models" "$work/release/inlay" 1 2 \
+    "$shared"/corpus/*/*/model.tflite "$shared"/cases/circle/*/model.circle
 }
