@@ -5,6 +5,7 @@
 #include "arrays/npz.h"
 #include "arrays/quantized.h"
 #include "arrays/strings.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/report.h"
 
@@ -17,25 +18,22 @@ static const char *safe_name(const inlay_tensor *tensor, size_t position) {
   return *name ? name : format("%zu", position);
 }
 
-static bool is_taken(const named_array *outputs, size_t count, const char *name) {
-  for (size_t i = 0; i < count; i++)
-    if (strcmp(outputs[i].name, name) == 0) return true;
-  return false;
-}
-
 /* The first output to have a name keeps it. A later one gets its position after it. */
 static void name_outputs(results *all, size_t first) {
   named_array *outputs = all->outputs;
-  for (size_t i = 0; i < all->output_count; i++)
+  json_t *owners = json_object();
+  for (size_t i = all->output_count; i--;) {
     outputs[i].name = safe_name(inlay_session_output(all->session, (int)(first + i)), i);
+    json_object_set_new(owners, outputs[i].name, json_count(i));
+  }
   for (size_t i = 0; i < all->output_count; i++) {
     const char *name = outputs[i].name;
-    if (!is_taken(outputs, i, name)) continue;
-    do {
-      name = format("%s_%zu", name, i);
-    } while (is_taken(outputs, all->output_count, name));
+    if ((size_t)json_integer_value(json_object_get(owners, name)) == i) continue;
+    while (json_object_get(owners, name)) name = format("%s_%zu", name, i);
+    json_object_set_new(owners, name, json_count(i));
     outputs[i].name = name;
   }
+  json_decref(owners);
 }
 
 bool results_dump(results *all, size_t kept, const char *path) {

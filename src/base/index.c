@@ -8,17 +8,27 @@ typedef struct inlay_index_slot {
   uint64_t hash;
 } slot;
 
-/* FNV-1a. It starts from an address, so that a file cannot count on its names colliding. */
+static uint64_t mixed(uint64_t hash) {
+  hash *= UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 29;
+}
+
+/* It starts from an address, so that a file cannot count on its names colliding. */
 static slot hashed(const void *key, size_t bytes, const void *item) {
-  static const uint64_t prime = 0x100000001b3;
-  uint64_t hash = (uintptr_t)&prime * prime;
-  for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const uint8_t *)key)[i]) * prime;
-  return (slot){key, item, bytes, (hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15)};
+  static const char somewhere = 0;
+  const uint8_t *next = key, *end = next + bytes;
+  uint64_t hash = mixed((uintptr_t)&somewhere + bytes), word;
+  for (; end - next >= (ptrdiff_t)sizeof word; next += sizeof word) {
+    memcpy(&word, next, sizeof word);
+    hash = mixed(mixed(hash ^ word));
+  }
+  for (word = 0; next < end; next++) word = word << 8 | *next;
+  return (slot){key, item, bytes, mixed(mixed(hash ^ word))};
 }
 
 /* The key's slot, or the empty one where it belongs. */
 static slot *slot_for(const inlay_index *index, const slot *wanted) {
-  for (uint64_t at = wanted->hash >> 32;; at++) {
+  for (uint64_t at = wanted->hash;; at++) {
     slot *found = &index->slots[at & (index->capacity - 1)];
     if (!found->key || (found->hash == wanted->hash && found->bytes == wanted->bytes &&
                         memcmp(found->key, wanted->key, wanted->bytes) == 0))

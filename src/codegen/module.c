@@ -93,7 +93,7 @@ static void print_names(inlay_printer *out, const inlay_side *side) {
   for (int i = 0; i < 3 * side->count; i++) {
     position_text position;
     inlay_print(out, "%s%d,", gap_before(i),
-                inlay_find_port(side->tensors, side->count, name_at(side, i, &position)));
+                inlay_find_port(&side->names, name_at(side, i, &position)));
   }
   inlay_print(out, "};\n");
 }

@@ -45,37 +45,43 @@ static size_t spell(const char *name, char *identifier) {
   return length;
 }
 
-static bool is_taken(const inlay_side *side, const char *identifier) {
-  for (int i = 0; i < side->count; i++)
-    if (side->identifiers[i] && strcmp(side->identifiers[i], identifier) == 0) return true;
-  return false;
+static bool is_taken(const inlay_index *taken, const char *identifier) {
+  return inlay_index_get(taken, identifier, strlen(identifier)) != NULL;
+}
+
+static bool take(inlay_pool *pool, inlay_index *taken, const char *identifier) {
+  return identifier && inlay_index_put(pool, taken, identifier, strlen(identifier), identifier);
 }
 
 /* A name that needs no change has first claim on its spelling. Added ports come before the
  * model's in that, since the manual promises their accessors. */
-static inlay_status name_accessors(inlay_pool *pool, inlay_side *side, inlay_error *error) {
+inlay_status inlay_name_ports(inlay_pool *pool, inlay_side *side, inlay_error *error) {
   char identifier[MAX_IDENTIFIER + SUFFIX_ROOM];
+  inlay_index taken = {0};
+  side->identifiers = INLAY_NEW(pool, const char *, side->count);
+  if (!side->identifiers) return inlay_fail_memory(error);
   for (int turn = 0; turn < side->count; turn++) {
     int i = (side->count - side->added + turn) % side->count;
     const char *name = side->tensors[i].name;
-    if (spell(name, identifier) && strcmp(name, identifier) == 0 && !is_taken(side, name))
-      side->identifiers[i] = name;
+    if (!spell(name, identifier) || strcmp(name, identifier) != 0 || is_taken(&taken, name))
+      continue;
+    side->identifiers[i] = name;
+    if (!take(pool, &taken, name)) return inlay_fail_memory(error);
   }
   for (int i = 0; i < side->count; i++) {
     if (side->identifiers[i]) continue;
     size_t length = spell(side->tensors[i].name, identifier);
-    for (int number = i; !*identifier || is_taken(side, identifier); number++)
+    for (int number = i; !*identifier || is_taken(&taken, identifier); number++)
       snprintf(identifier + length, sizeof identifier - length, "%s%d", length ? "_" : "", number);
     side->identifiers[i] = inlay_pool_string(pool, identifier, strlen(identifier));
-    if (!side->identifiers[i]) return inlay_fail_memory(error);
+    if (!take(pool, &taken, side->identifiers[i])) return inlay_fail_memory(error);
   }
-  return INLAY_OK;
+  return inlay_index_ports(pool, side->tensors, side->count, &side->names, error);
 }
 
 static inlay_status list_side(inlay_unit *unit, inlay_side *side, inlay_error *error) {
   side->tensors = INLAY_NEW(&unit->pool, inlay_tensor, side->count);
-  side->identifiers = INLAY_NEW(&unit->pool, const char *, side->count);
-  if (!side->tensors || !side->identifiers) return inlay_fail_memory(error);
+  if (!side->tensors) return inlay_fail_memory(error);
   for (int i = 0; i < side->count; i++) {
     const inlay_tensor tensor = inlay_entry_tensor(unit->model, unit->entry, side->first + i);
     if (!inlay_c_type(tensor.form.type))
@@ -85,7 +91,7 @@ static inlay_status list_side(inlay_unit *unit, inlay_side *side, inlay_error *e
                         side->word, i, tensor.name, inlay_type_name(tensor.form.type));
     side->tensors[i] = tensor;
   }
-  return name_accessors(&unit->pool, side, error);
+  return inlay_name_ports(&unit->pool, side, error);
 }
 
 inlay_status inlay_list_ports(inlay_unit *unit, inlay_error *error) {
@@ -99,13 +105,12 @@ inlay_status inlay_list_ports(inlay_unit *unit, inlay_error *error) {
 
 inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name, inlay_form form,
                             inlay_error *error) {
-  inlay_tensor *tensors = INLAY_NEW(&unit->pool, inlay_tensor, side->count + 1);
-  side->identifiers = INLAY_NEW(&unit->pool, const char *, side->count + 1);
-  if (!tensors || !side->identifiers) return inlay_fail_memory(error);
-  side->tensors = memcpy(tensors, side->tensors, side->count * sizeof *tensors);
-  tensors[side->count++] = (inlay_tensor){.name = name, .source_name = name, .form = form};
+  if (!inlay_list_reserve(&unit->pool, (void *)&side->tensors, side->count, &side->capacity,
+                          sizeof *side->tensors))
+    return inlay_fail_memory(error);
+  side->tensors[side->count++] = (inlay_tensor){.name = name, .source_name = name, .form = form};
   side->added++;
-  return name_accessors(&unit->pool, side, error);
+  return INLAY_OK;
 }
 
 /* ---- Shapes ---------------------------------------------------------------------------------- */
@@ -113,7 +118,7 @@ inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name
 static inlay_status set_shape(const inlay_side *inputs, const inlay_named_shape *given,
                               inlay_shape *shapes, inlay_error *error) {
   const char *name = given->input ? given->input : "(NULL)";
-  int index = inlay_find_port(inputs->tensors, inputs->count, given->input);
+  int index = inlay_find_port(&inputs->names, given->input);
   if (index < 0) {
     inlay_fail(error, INLAY_BAD_ARGUMENT,
                "there is no input '%.200s' to give a shape; the model has", name);

@@ -13,13 +13,18 @@ static uint64_t work_of(const inlay_step *step) {
   return step->info.bytes + step->info.multiply_adds / 4;
 }
 
-static bool are_alike(const inlay_step *a, const inlay_step *b) {
-  if (a->kernel != b->kernel || a->items != b->items || a->operand_count != b->operand_count)
-    return false;
-  for (int i = 0; i < a->operand_count; i++)
-    if ((a->operands[i].region == INLAY_ABSENT) != (b->operands[i].region == INLAY_ABSENT))
-      return false;
-  return memcmp(a->params, b->params, a->kernel->params_bytes) == 0;
+/* What steps must share to have one routine, end to end. NULL if memory runs out. */
+static const char *key_of(inlay_pool *pool, const inlay_step *step, size_t *bytes) {
+  const uintptr_t head[] = {(uintptr_t)step->kernel, step->items};
+  size_t at = sizeof head + step->kernel->params_bytes;
+  *bytes = at + step->operand_count;
+  char *key = INLAY_NEW(pool, char, *bytes);
+  if (!key) return NULL;
+  memcpy(key, head, sizeof head);
+  memcpy(key + sizeof head, step->params, step->kernel->params_bytes);
+  for (int i = 0; i < step->operand_count; i++)
+    key[at + i] = (char)(step->operands[i].region == INLAY_ABSENT);
+  return key;
 }
 
 static inlay_status find_kernel(inlay_variant *variant, const inlay_kernel *kernel, int *index,
@@ -34,12 +39,18 @@ static inlay_status find_kernel(inlay_variant *variant, const inlay_kernel *kern
 
 static inlay_status find_routine(inlay_variant *variant, const inlay_step *step, int *index,
                                  inlay_error *error) {
-  for (*index = 0; *index < variant->routines.count; ++*index)
-    if (are_alike(variant->routines.items[*index].step, step)) return INLAY_OK;
+  inlay_pool *pool = variant->sources.pool;
+  size_t bytes;
+  const char *key = key_of(pool, step, &bytes);
+  if (!key) return inlay_fail_memory(error);
+  const int *earlier = inlay_index_get(&variant->routine_numbers, key, bytes);
+  *index = earlier ? *earlier : variant->routines.count;
+  if (earlier) return INLAY_OK;
   inlay_routine routine = {.step = step};
   INLAY_TRY(find_kernel(variant, step->kernel, &routine.kernel, error));
   variant->kernels.items[routine.kernel].routine_count++;
-  bool added = INLAY_PUSH(variant->sources.pool, variant->routines, routine);
+  bool added = INLAY_PUSH(pool, variant->routines, routine) &&
+               inlay_index_put(pool, &variant->routine_numbers, key, bytes, index);
   return added ? INLAY_OK : inlay_fail_memory(error);
 }
 
@@ -62,9 +73,12 @@ inlay_status inlay_choose_routines(inlay_unit *unit, inlay_variant *variant, inl
   const inlay_plan *plan = variant->plan;
   variant->sources = (inlay_sources){.pool = &unit->pool, .isa_macro = variant->target->macro};
   variant->step_routines = INLAY_NEW(&unit->pool, int, plan->info.step_count);
-  if (!variant->step_routines) return inlay_fail_memory(error);
-  for (int i = 0; i < plan->info.step_count; i++)
+  variant->is_target = INLAY_NEW(&unit->pool, bool, plan->info.step_count + 1);
+  if (!variant->step_routines || !variant->is_target) return inlay_fail_memory(error);
+  for (int i = 0; i < plan->info.step_count; i++) {
     INLAY_TRY(find_routine(variant, &plan->steps[i], &variant->step_routines[i], error));
+    variant->is_target[plan->steps[i].target] = true;
+  }
 
   for (int i = 0; i < MAX_SPECIALIZED; i++) {
     inlay_routine *routine = smallest_unspecialized(variant);

@@ -38,8 +38,11 @@ inlay_status inlay_add_training_ports(inlay_unit *unit, inlay_error *error) {
         inlay_add_port(unit, &unit->inputs, name, plan->ports[unit->inputs.count].form, error));
   }
   unit->outputs.first = plan->input_count;
-  return inlay_add_port(unit, &unit->outputs, "losses",
-                        plan->ports[plan->input_count + r->output_count + STEP_LOSSES].form, error);
+  INLAY_TRY(inlay_add_port(unit, &unit->outputs, "losses",
+                           plan->ports[plan->input_count + r->output_count + STEP_LOSSES].form,
+                           error));
+  INLAY_TRY(inlay_name_ports(&unit->pool, &unit->inputs, error));
+  return inlay_name_ports(&unit->pool, &unit->outputs, error);
 }
 
 static void fill_sizes(inlay_printer *out, const void *context) {

@@ -47,7 +47,9 @@ typedef struct inlay_variant {
   inlay_sources sources;
   INLAY_LIST(inlay_used_kernel) kernels;
   INLAY_LIST(inlay_routine) routines;
+  inlay_index routine_numbers; /* By all that their steps have in common. */
   int *step_routines;
+  bool *is_target;     /* Of a jump: for each step, and for the end. */
   int *constants;      /* For each of the plan's, its index in the unit's. */
   int *initial_states; /* Likewise for the first value of each state that has one. */
   size_t *state_offsets;
@@ -60,7 +62,9 @@ typedef struct inlay_side {
   const char *word, *accessor; /* "input" and "in". */
   inlay_tensor *tensors;       /* At the compiled shapes. */
   const char **identifiers;
+  inlay_port_names names;
   int first, count; /* Among a plan's ports. */
+  int capacity;     /* Of `tensors`, once they have grown. */
   int added;        /* How many, at the end, the model lacks. */
   size_t bytes;
 } inlay_side;
@@ -101,6 +105,9 @@ inlay_status inlay_record_answers(inlay_unit *unit, inlay_error *error);
 /* Adds a tensor that the model lacks to the end of a side. */
 inlay_status inlay_add_port(inlay_unit *unit, inlay_side *side, const char *name, inlay_form form,
                             inlay_error *error);
+
+/* Sets the identifiers and the names. Call it again after adding ports. */
+inlay_status inlay_name_ports(inlay_pool *pool, inlay_side *side, inlay_error *error);
 
 /* The C type of one element, or of its parts; NULL if there is none. */
 const char *inlay_c_type(inlay_type type);

@@ -104,12 +104,6 @@ static void print_operand(inlay_printer *out, const inlay_variant *variant, inla
 }
 
 /* A function has steps [first, end), and its jumps stay within it. */
-static void print_label(inlay_printer *out, const inlay_plan *plan, int first, int end, int step) {
-  bool is_target = false;
-  for (int i = first; step && i < end; i++) is_target |= plan->steps[i].target == step;
-  if (is_target) inlay_print(out, "step%d:\n", step);
-}
-
 static void print_run(inlay_printer *out, const inlay_variant *variant, const char *name, int first,
                       int end) {
   const inlay_plan *plan = variant->plan;
@@ -117,7 +111,6 @@ static void print_run(inlay_printer *out, const inlay_variant *variant, const ch
   if (first == end) inlay_print(out, "  (void)memory;\n");
   for (int i = first; i < end; i++) {
     const inlay_step *step = &plan->steps[i];
-    print_label(out, plan, first, end, i);
     inlay_print(out, "  /* %s */\n", inlay_comment_text(step->info.detail).text);
     inlay_print(out, "  %s(@_%s_routine%d(", step->target ? "if " : "@_STEP", isa_of(variant),
                 variant->step_routines[i]);
@@ -125,8 +118,8 @@ static void print_run(inlay_printer *out, const inlay_variant *variant, const ch
     inlay_print(out, "memory + %zu))", plan->info.tensor_bytes);
     if (step->target) inlay_print(out, " goto step%d", step->target);
     inlay_print(out, ";\n");
+    if (variant->is_target[i + 1]) inlay_print(out, "step%d:\n", i + 1);
   }
-  print_label(out, plan, first, end, end);
   inlay_print(out, "  return 0;\n}\n\n");
 }
 

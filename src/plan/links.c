@@ -7,7 +7,7 @@
 #include "plan/buffers.h"
 
 /* Which keeps the work in proportion to the plan. */
-enum { LONGEST_BLOCK = 1024, WORD_BITS = 64 };
+enum { LONGEST_BLOCK = 1024, WORD_BITS = 64, ROOT_BITS = 36 };
 
 /* To keep steps independent, the tensors alive at once may grow to twice their bytes and this. */
 enum { SPARE_BYTES = 256 << 10 };
@@ -39,36 +39,53 @@ static int *find_blocks(const inlay_planner *planner) {
   return ends;
 }
 
-static bool overlap(inlay_place a, inlay_place b, bool laid_out) {
-  a = inlay_place_in_root(a);
-  b = inlay_place_in_root(b);
-  if (!a.buffer || !b.buffer) return false;
-  if (a.buffer != b.buffer) {
-    if (!laid_out || a.buffer->region != INLAY_IN_ARENA || b.buffer->region != INLAY_IN_ARENA)
-      return false;
-    a.offset += a.buffer->offset;
-    b.offset += b.buffer->offset;
+/* The bytes of an operand, with the roots laid out in the arena or else far apart. */
+typedef struct extent {
+  uint64_t start, end;
+} extent;
+
+/* A step's operands, of which the last are written. */
+typedef struct footprint {
+  const extent *first, *written, *end;
+} footprint;
+
+static const footprint *find_footprints(const inlay_planner *planner, bool laid_out) {
+  _Static_assert(INLAY_GIB(INLAY_MAX_PLANNED_GIB) <= INT64_C(1) << ROOT_BITS, "the arena fits");
+  footprint *all = inlay_scratch(planner->b, planner->drafts.count, sizeof *all);
+  for (int step = 0; all && step < planner->drafts.count; step++) {
+    const inlay_call *call = &planner->drafts.items[step].call;
+    int count = call->input_count + call->output_count;
+    extent *extents = inlay_scratch(planner->b, count, sizeof *extents);
+    if (!extents) return NULL;
+    all[step] = (footprint){extents, extents + call->input_count, extents + count};
+    for (int i = 0; i < count; i++) {
+      inlay_place place = inlay_place_in_root(call->places[i]);
+      const inlay_buffer *root = place.buffer;
+      if (!root) continue;
+      bool in_arena = laid_out && root->region == INLAY_IN_ARENA;
+      uint64_t start = place.offset + (in_arena ? root->offset : (uint64_t)root->id << ROOT_BITS);
+      extents[i] = (extent){start, start + place.bytes};
+    }
   }
-  return a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+  return all;
 }
 
-static bool writes_over(const inlay_call *writer, const inlay_call *other, bool laid_out) {
-  for (int i = writer->input_count; i < writer->input_count + writer->output_count; i++)
-    for (int j = 0; j < other->input_count + other->output_count; j++)
-      if (overlap(writer->places[i], other->places[j], laid_out)) return true;
+static bool writes_over(const footprint *writer, const footprint *other) {
+  for (const extent *a = writer->written; a < writer->end; a++)
+    for (const extent *b = other->first; b < other->end; b++)
+      if (a->start < b->end && b->start < a->end) return true;
   return false;
 }
 
 /* Fills in all that each step of a block follows. With `links`, the arena is laid out, and this
  * also records the fewest links that imply the rest. */
-static void find_ancestors(inlay_planner *planner, int first, int end, step_set *ancestors,
-                           inlay_links *links) {
-  const inlay_draft *drafts = planner->drafts.items + first;
+static void find_ancestors(inlay_planner *planner, const footprint *footprints, int first, int end,
+                           step_set *ancestors, inlay_links *links) {
   for (int step = 0; step < end - first; step++) {
     step_set *set = memset(&ancestors[step], 0, sizeof *set);
     for (int earlier = step - 1; earlier >= 0; earlier--) {
-      const inlay_call *a = &drafts[earlier].call, *b = &drafts[step].call;
-      if (has(set, earlier) || !(writes_over(a, b, links) || writes_over(b, a, links))) continue;
+      const footprint *a = &footprints[first + earlier], *b = &footprints[first + step];
+      if (has(set, earlier) || !(writes_over(a, b) || writes_over(b, a))) continue;
       for (int i = 0; i <= earlier / WORD_BITS; i++) set->words[i] |= ancestors[earlier].words[i];
       set->words[earlier / WORD_BITS] |= (uint64_t)1 << earlier % WORD_BITS;
       if (!links) continue;
@@ -90,11 +107,12 @@ void inlay_link_steps(inlay_planner *planner) {
   plan->links = INLAY_NEW(&plan->pool, inlay_links, count);
   if (!plan->links) inlay_refuse_memory(planner->b);
   const int *ends = find_blocks(planner);
+  const footprint *footprints = find_footprints(planner, true);
   step_set *ancestors = new_sets(planner);
   if (!inlay_ok(planner->b)) return;
   for (int step = 0; step < count; step++) plan->links[step].block_end = ends[step];
   for (int first = 0; first < count; first = ends[first])
-    find_ancestors(planner, first, ends[first], ancestors, plan->links);
+    find_ancestors(planner, footprints, first, ends[first], ancestors, plan->links);
 }
 
 /* Sets `wanted[id]` to the last step that could run beside one that uses the root. */
@@ -115,12 +133,13 @@ void inlay_lengthen_lifetimes(inlay_planner *planner) {
   inlay_buffer **buffers = planner->buffers.items;
   int count = planner->buffers.count;
   const int *ends = find_blocks(planner);
+  const footprint *footprints = find_footprints(planner, false);
   step_set *ancestors = new_sets(planner);
   int *needed = inlay_scratch(planner->b, count + 1, sizeof *needed);
   int *wanted = inlay_scratch(planner->b, count + 1, sizeof *wanted);
   if (!inlay_ok(planner->b)) return;
   for (int first = 0; first < planner->drafts.count; first = ends[first]) {
-    find_ancestors(planner, first, ends[first], ancestors, NULL);
+    find_ancestors(planner, footprints, first, ends[first], ancestors, NULL);
     find_rivals(planner, first, ends[first], ancestors, wanted);
   }
   for (int i = 0; i < count; i++) needed[buffers[i]->id] = buffers[i]->last;

@@ -80,10 +80,17 @@ void inlay_plan_branch(inlay_planner *planner, const inlay_node *node) {
   end_span(planner, first, INLAY_SPAN_BRANCH);
 }
 
-static bool uses(const inlay_call *call, const inlay_buffer *root) {
-  for (int i = 0; i < call->input_count + call->output_count; i++)
-    if (inlay_place_in_root(call->places[i]).buffer == root) return true;
-  return false;
+/* Sets the first and the last step of each root that the body uses, or unsets them again. */
+static void mark_uses(const inlay_planner *planner, bool sets) {
+  for (int step = planner->scope.steps; step < planner->drafts.count; step++) {
+    const inlay_call *call = &planner->drafts.items[step].call;
+    for (int i = 0; i < call->input_count + call->output_count; i++) {
+      inlay_buffer *root = inlay_place_in_root(call->places[i]).buffer;
+      if (!root) continue;
+      if (!sets || root->first < 0) root->first = sets ? step : -1;
+      root->last = sets ? step : -1;
+    }
+  }
 }
 
 static bool overwrites_in_place(const inlay_call *call, const inlay_buffer *old,
@@ -97,15 +104,9 @@ static bool overwrites_in_place(const inlay_call *call, const inlay_buffer *old,
 /* Whether the body is done with the `old` value by the time that it writes the `next`. */
 static bool can_share(const inlay_planner *planner, const inlay_buffer *old,
                       const inlay_buffer *next) {
-  bool written = false;
-  for (int step = planner->scope.steps; step < planner->drafts.count; step++) {
-    const inlay_call *call = &planner->drafts.items[step].call;
-    bool writes = uses(call, next);
-    if (uses(call, old) && (written || (writes && !overwrites_in_place(call, old, next))))
-      return false;
-    written |= writes;
-  }
-  return true;
+  if (next->first < 0 || old->last < next->first) return true;
+  return old->last == next->first &&
+         overwrites_in_place(&planner->drafts.items[old->last].call, old, next);
 }
 
 /* Ends a turn: puts each of `next` where the body expects it. */
@@ -118,14 +119,15 @@ static void carry(inlay_planner *planner, inlay_place *next, const inlay_place *
         root != carried[i].buffer)
       next[i] = inlay_plan_duplicate(planner, next[i]);
   }
-  for (int i = 0; i < count && inlay_ok(planner->b); i++) {
-    const inlay_buffer *root = inlay_place_in_root(next[i]).buffer;
-    if (root == carried[i].buffer) continue;
-    if (can_share(planner, carried[i].buffer, root))
-      inlay_plan_move(planner, next[i], carried[i]);
-    else
-      inlay_plan_copy_bytes(planner, next[i], carried[i]);
-  }
+  bool *shares = inlay_scratch(planner->b, count, sizeof *shares);
+  if (!shares) return;
+  mark_uses(planner, true);
+  for (int i = 0; i < count; i++)
+    shares[i] = can_share(planner, carried[i].buffer, inlay_place_in_root(next[i]).buffer);
+  mark_uses(planner, false);
+  for (int i = 0; i < count && inlay_ok(planner->b); i++)
+    if (inlay_place_in_root(next[i]).buffer != carried[i].buffer)
+      (shares[i] ? inlay_plan_move : inlay_plan_copy_bytes)(planner, next[i], carried[i]);
 }
 
 void inlay_plan_loop(inlay_planner *planner, const inlay_node *node) {

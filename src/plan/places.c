@@ -70,9 +70,16 @@ void inlay_plan_alias(inlay_planner *planner, inlay_value *output, inlay_place p
   set_place(planner, output, place);
 }
 
+/* It halves the path on its way, or a concatenation that keeps growing would make that long. */
 inlay_place inlay_place_in_root(inlay_place place) {
-  for (; place.buffer && place.buffer->parent; place.buffer = place.buffer->parent)
+  for (; place.buffer && place.buffer->parent; place.buffer = place.buffer->parent) {
+    const inlay_buffer *parent = place.buffer->parent;
+    if (parent->parent) {
+      place.buffer->offset += parent->offset;
+      place.buffer->parent = parent->parent;
+    }
     place.offset += place.buffer->offset;
+  }
   return place;
 }
 

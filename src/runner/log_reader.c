@@ -61,7 +61,9 @@ static bool take_line(inlay_log *log, json_t **line) {
     return damaged(log, "a line is past the limit of 16 MiB");
   if (!newline) return false;
   json_error_t fault;
+  errno = 0; /* Jansson reports a lack of memory as a fault in the text. */
   *line = json_loadb(text, (size_t)(newline - text), 0, &fault);
+  if (!*line && errno == ENOMEM) return succeeded(inlay_fail_memory(&log->failure));
   log->at += (size_t)(newline - text) + 1;
   return *line || damaged(log, fault.text);
 }

@@ -1,5 +1,6 @@
 #include "runner/output_spec.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -37,8 +38,10 @@ static inlay_status parse(inlay_mapping file, json_t **list, inlay_error *error)
   const char *text = file.data ? (const char *)file.data : "";
   size_t mark = file.bytes >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
   json_error_t fault;
+  errno = 0; /* Jansson reports a lack of memory as a fault in the text. */
   *list = json_loadb(text + mark, file.bytes - mark, JSON_REJECT_DUPLICATES, &fault);
   if (*list) return INLAY_OK;
+  if (errno == ENOMEM) return inlay_fail_memory(error);
   return inlay_fail(error, INLAY_BAD_DATA, "line %d: %s; save it as JSON in UTF-8", fault.line,
                     fault.text);
 }

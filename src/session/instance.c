@@ -4,6 +4,21 @@
 
 #include "partition/steps.h"
 
+typedef struct inlay_port_use {
+  void **buffer;
+  size_t offset; /* In the port. */
+  struct inlay_port_use *next;
+} port_use;
+
+static bool add_use(inlay_instance *instance, const inlay_operand *operand, void **buffer) {
+  port_use *use = INLAY_NEW(&instance->pool, port_use, 1),
+           **first = &instance->uses[operand->index];
+  if (!use) return false;
+  *use = (port_use){buffer, operand->offset - instance->plan->ports[operand->index].offset, *first};
+  *first = use;
+  return true;
+}
+
 static bool resolve_step(inlay_instance *instance, inlay_states *states, const inlay_step *step,
                          inlay_ready_step *ready) {
   const inlay_plan *plan = instance->plan;
@@ -20,6 +35,9 @@ static bool resolve_step(inlay_instance *instance, inlay_states *states, const i
       base = inlay_state_memory(states, &plan->states[operand->index]);
     if (!base) return false;
     buffers[i] = base + operand->offset;
+    if (operand->region == INLAY_IN_ARENA && operand->index >= 0 &&
+        !add_use(instance, operand, &buffers[i]))
+      return false;
   }
   return buffers != NULL;
 }
@@ -36,7 +54,8 @@ inlay_status inlay_instance_create(inlay_instance *instance, const inlay_plan *p
   instance->bound = INLAY_NEW(&instance->pool, void *, ports);
   instance->arena = arena ? arena : inlay_pool_data(&instance->pool, inlay_plan_arena_bytes(plan));
   instance->steps = INLAY_NEW(&instance->pool, inlay_ready_step, plan->info.step_count);
-  bool ready = instance->bound && instance->arena && instance->steps;
+  instance->uses = INLAY_NEW(&instance->pool, port_use *, ports);
+  bool ready = instance->bound && instance->uses && instance->arena && instance->steps;
   for (int i = 0; ready && i < plan->info.step_count; i++)
     ready = resolve_step(instance, states, &plan->steps[i], &instance->steps[i]);
   /* A plan may rely on the form of a variable that no step touches. */
@@ -83,12 +102,8 @@ void *inlay_instance_bind(inlay_instance *instance, int index, void *data) {
   if (!data && index < plan->input_count) zero_port(instance, index);
   if (!port->direct) instance->copied_ports += (data != NULL) - (instance->bound[index] != NULL);
   instance->bound[index] = data;
-  for (int i = 0; port->direct && i < plan->info.step_count; i++) {
-    const inlay_step *step = &plan->steps[i];
-    for (int j = 0; j < step->operand_count; j++)
-      if (step->operands[j].region == INLAY_IN_ARENA && step->operands[j].index == index)
-        instance->steps[i].buffers[j] = storage + (step->operands[j].offset - port->offset);
-  }
+  for (const port_use *use = instance->uses[index]; use; use = use->next)
+    *use->buffer = storage + use->offset;
   return storage;
 }
 

@@ -32,9 +32,10 @@ typedef struct inlay_instance {
   inlay_pool pool;
   char *arena, *scratch;
   inlay_ready_step *steps;
-  void **bound;     /* For each port, the host's buffer or NULL. */
-  int copied_ports; /* Those that are bound but not direct. */
-  int threads;      /* The most that a run uses. */
+  void **bound;                 /* For each port, the host's buffer or NULL. */
+  struct inlay_port_use **uses; /* For each direct port, a list of the operands that lie in it. */
+  int copied_ports;             /* Those that are bound but not direct. */
+  int threads;                  /* The most that a run uses. */
   bool is_later_segment;
   inlay_schedule schedule;
   struct inlay_job_step *jobs; /* Of the steps that delegates run. */

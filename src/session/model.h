@@ -3,6 +3,7 @@
 #define INLAY_SESSION_MODEL_H
 
 #include "base/file.h"
+#include "base/index.h"
 #include "base/options.h"
 #include "graph/segment.h"
 #include "plan/plan.h"
@@ -51,8 +52,18 @@ bool inlay_entry_add_all(const inlay_model *model, inlay_entry *entry, inlay_poo
 /* Input `index` of an entry, or for an index past the inputs an output, as the file declares it. */
 inlay_tensor inlay_entry_tensor(const inlay_model *model, inlay_entry entry, int index);
 
-/* The rule of inlay_session_input_index(), over tensors that inlay_entry_tensor() gave. */
-int inlay_find_port(const inlay_tensor *ports, int count, const char *name);
+/* The inputs or the outputs that inlay_entry_tensor() gave, which it borrows. */
+typedef struct inlay_port_names {
+  const inlay_tensor *ports;
+  int count;
+  inlay_index by_name;
+} inlay_port_names;
+
+inlay_status inlay_index_ports(inlay_pool *pool, const inlay_tensor *ports, int count,
+                               inlay_port_names *names, inlay_error *error);
+
+/* The rule of inlay_session_input_index(). */
+int inlay_find_port(const inlay_port_names *names, const char *name);
 
 /* Puts the model's name before the message, and the op too unless that is INLAY_NO_ORIGIN. */
 void inlay_model_blame(const inlay_model *model, inlay_origin op, inlay_error *error);

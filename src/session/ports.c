@@ -21,26 +21,36 @@ inlay_tensor *inlay_session_output(const inlay_session *session, int index) {
   return &session->ports[session->input_count + index];
 }
 
-int inlay_find_port(const inlay_tensor *ports, int count, const char *name) {
+inlay_status inlay_index_ports(inlay_pool *pool, const inlay_tensor *ports, int count,
+                               inlay_port_names *names, inlay_error *error) {
+  *names = (inlay_port_names){.ports = ports, .count = count};
+  /* From the weakest claim to the strongest. A tensor that the signature omits has the one string
+   * as both its names. */
+  for (int in_signature = 0; in_signature < 2; in_signature++)
+    for (int i = count; i--;) {
+      const char *name = in_signature ? ports[i].name : ports[i].source_name;
+      if (in_signature && name == ports[i].source_name) continue;
+      if (!inlay_index_put(pool, &names->by_name, name, strlen(name), &ports[i]))
+        return inlay_fail_memory(error);
+    }
+  return INLAY_OK;
+}
+
+int inlay_find_port(const inlay_port_names *names, const char *name) {
   if (!name || !*name) return -1;
-  /* A tensor that the signature omits has the one string as both its names. */
-  for (int i = 0; i < count; i++)
-    if (ports[i].name != ports[i].source_name && strcmp(ports[i].name, name) == 0) return i;
-  for (int i = 0; i < count; i++)
-    if (strcmp(ports[i].source_name, name) == 0) return i;
+  const inlay_tensor *port = inlay_index_get(&names->by_name, name, strlen(name));
+  if (port) return (int)(port - names->ports);
   if (name[strspn(name, "0123456789")] || (name[0] == '0' && name[1])) return -1;
   long position = strtol(name, NULL, 10);
-  return position < count ? (int)position : -1;
+  return position < names->count ? (int)position : -1;
 }
 
 int inlay_session_input_index(const inlay_session *session, const char *name) {
-  return session ? inlay_find_port(session->ports, session->input_count, name) : -1;
+  return session ? inlay_find_port(&session->input_names, name) : -1;
 }
 
 int inlay_session_output_index(const inlay_session *session, const char *name) {
-  return session
-             ? inlay_find_port(session->ports + session->input_count, session->output_count, name)
-             : -1;
+  return session ? inlay_find_port(&session->output_names, name) : -1;
 }
 
 static inlay_status check_buffer(const inlay_session *session, int port, const void *data,

@@ -82,6 +82,10 @@ static inlay_status describe_ports(inlay_session *session, inlay_error *error) {
     session->ports[i] = inlay_entry_tensor(model, session->entry, i);
     shown[i] = &session->ports[i];
   }
+  INLAY_TRY(inlay_index_ports(&session->pool, session->ports, session->input_count,
+                              &session->input_names, error));
+  INLAY_TRY(inlay_index_ports(&session->pool, session->ports + session->input_count,
+                              session->output_count, &session->output_names, error));
   session->execution->run_tensors = shown;
   session->execution->run_tensor_count = count;
   return want_shapes(session, session->options.shapes, session->options.shape_count, error);

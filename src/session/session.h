@@ -12,6 +12,7 @@ struct inlay_session {
   inlay_entry entry;
   int input_count, output_count;
   inlay_tensor *ports; /* The inputs, then the outputs. */
+  inlay_port_names input_names, output_names;
   inlay_shape *wanted; /* Room for the shapes of the next plan's inputs. */
   int32_t *string_rooms;
   inlay_states *states;

@@ -20,7 +20,9 @@ static inlay_status list_ports(inlay_recipe *r, inlay_error *error) {
                         "model",
                         port->name, inlay_type_name(port->form.type));
   }
-  return INLAY_OK;
+  INLAY_TRY(inlay_index_ports(r->pool, r->ports, r->input_count, &r->input_names, error));
+  return inlay_index_ports(r->pool, r->ports + r->input_count, r->output_count, &r->output_names,
+                           error);
 }
 
 static void find_batch_axes(inlay_recipe *r) {
@@ -98,7 +100,7 @@ static inlay_status shape_inputs(inlay_recipe *r, const inlay_session_options *s
 static inlay_status assign_objective(inlay_recipe *r, const inlay_objective *objective,
                                      inlay_error *error) {
   const inlay_tensor *outputs = r->ports + r->input_count;
-  int index = inlay_find_port(outputs, r->output_count, objective->output);
+  int index = inlay_find_port(&r->output_names, objective->output);
   if (index < 0) {
     inlay_fail(error, INLAY_BAD_ARGUMENT, "there is no output '%.200s'; choose among",
                objective->output ? objective->output : "");

@@ -28,7 +28,8 @@ typedef struct inlay_recipe {
   inlay_entry entry;
   int input_count, output_count;
   inlay_tensor *ports; /* The inputs, at the batch size, and then the outputs as declared. */
-  bool *batched;       /* For each input. */
+  inlay_port_names input_names, output_names;
+  bool *batched; /* For each input. */
   int64_t file_batch;
   bool by_groups; /* The model cannot be trusted with any batch size but the file's. */
   bool adds_axis; /* The model takes one example, with no batch axis. Its ports here have one. */

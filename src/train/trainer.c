@@ -210,11 +210,11 @@ inlay_tensor *inlay_trainer_output(const inlay_trainer *t, int index) {
 }
 
 int inlay_trainer_input_index(const inlay_trainer *t, const char *name) {
-  return t ? inlay_find_port(t->ports, t->recipe.input_count, name) : -1;
+  return t ? inlay_find_port(&t->recipe.input_names, name) : -1;
 }
 
 int inlay_trainer_output_index(const inlay_trainer *t, const char *name) {
-  return t ? inlay_find_port(t->outputs, t->recipe.output_count, name) : -1;
+  return t ? inlay_find_port(&t->recipe.output_names, name) : -1;
 }
 
 bool inlay_trainer_input_is_batched(const inlay_trainer *t, int index) {

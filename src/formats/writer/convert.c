@@ -9,6 +9,7 @@
 typedef struct conversion {
   const inlay_model *model;
   draft_source source;
+  inlay_port_names input_names;
   int input_count;
   inlay_tensor *inputs; /* With the shapes and the free axes that the file is to have. */
   inlay_shape *shapes;  /* Room for each input's. */
@@ -38,11 +39,11 @@ static inlay_status list_ports(conversion *c, inlay_error *error) {
           port.name,
           inlay_type_size(port.form.type) ? "quantized" : inlay_type_name(port.form.type));
   }
-  return INLAY_OK;
+  return inlay_index_ports(pool, c->inputs, c->input_count, &c->input_names, error);
 }
 
 static inlay_status apply_shape(conversion *c, const inlay_named_shape *given, inlay_error *error) {
-  int index = given->input ? inlay_find_port(c->inputs, c->input_count, given->input) : -1;
+  int index = inlay_find_port(&c->input_names, given->input);
   if (index < 0) {
     inlay_fail(error, INLAY_BAD_ARGUMENT, "there is no input '%.200s'; the inputs are",
                given->input ? given->input : "");

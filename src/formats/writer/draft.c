@@ -151,14 +151,12 @@ draft_tensor *inlay_draft_cast(draft *d, draft_tensor *x, inlay_type type) {
 
 draft_tensor *inlay_draft_output(draft *d, draft_tensor *x) {
   if (!inlay_ok(d->b)) return &d->failed;
-  draft_tensors *outputs = &d->graph->outputs;
-  bool is_own = x->producer != NULL;
-  for (int i = 0; i < outputs->count; i++) is_own &= outputs->items[i] != x;
   /* LiteRT's RESHAPE corrupts memory if it makes a subgraph's output from a constant. */
   if (x->data)
     x = inlay_draft_constant(d, x->form, x->data);
-  else if (!is_own)
+  else if (!x->producer || x->is_output)
     x = add_reshape(d, x, x->form.shape);
-  (void)INLAY_APPEND(d->b, *outputs, x);
+  x->is_output = true;
+  (void)INLAY_APPEND(d->b, d->graph->outputs, x);
   return x;
 }

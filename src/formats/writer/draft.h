@@ -18,7 +18,9 @@ typedef struct draft_tensor {
   struct draft_tensor *transposed;
   /* If set, this stands for a random generator, which the file keeps inside its ops. */
   struct draft_generator *generator;
+  bool is_output;
   int uses, index;
+  struct draft_contents *contents; /* Of a constant, once it is being saved. */
 } draft_tensor;
 typedef INLAY_LIST(draft_tensor *) draft_tensors;
 

@@ -2,12 +2,14 @@
 #ifndef INLAY_FORMATS_WRITER_EMIT_H
 #define INLAY_FORMATS_WRITER_EMIT_H
 
+#include "base/index.h"
 #include "formats/writer/draft.h"
 #include "ops/movement.h"
 
 typedef struct emitter {
   draft *d;
   const inlay_program *program;
+  inlay_index first_states; /* By name. */
 } emitter;
 
 typedef struct emit_site {

@@ -61,7 +61,7 @@ void inlay_draft_sample(draft_sample *sample, const draft_source *source, const 
   if (inlay_ok(b)) inlay_trace(b, source->program, &request, &segment);
   if (!inlay_ok(b)) return;
   if (segment.ending == INLAY_RETURNS) {
-    inlay_emit_model(&(emitter){&sample->d, source->program}, source->ports);
+    inlay_emit_model(&(emitter){.d = &sample->d, .program = source->program}, source->ports);
     return;
   }
   b->origin = segment.cause;

@@ -2,18 +2,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/index.h"
 #include "formats/tflite/rows.h"
 #include "formats/writer/draft.h"
 
 typedef INLAY_LIST(fb_reference) references;
+
+/* What equal constants share. The key has no padding, and equal bytes have one pointer in it. */
+typedef struct draft_contents {
+  struct {
+    const void *data, *name;
+    int32_t type, rank;
+    int64_t dim[INLAY_MAX_RANK];
+  } key;
+  const draft_graph *graph; /* The last in which they are a tensor. */
+  int index, buffer;
+} draft_contents;
 
 typedef struct saver {
   draft *d;
   fb_writer w;
   references buffers;
   INLAY_LIST(const draft_op *) codes; /* An op for each builtin and version. */
-  draft_tensors stored;               /* A constant for each buffer but the first. */
-  draft_tensors tensors;              /* Of the subgraph being written. */
+  inlay_index bytes, constants;
+  draft_tensors tensors; /* Of the subgraph being written. */
 } saver;
 
 static void append(saver *s, references *list, fb_reference object) {
@@ -28,36 +40,50 @@ static fb_field text_of(saver *s, const char *text) {
   return FB_OBJECT(text ? inlay_fb_add_string(&s->w, text) : 0);
 }
 
+/* The first of the items that were given with these bytes, which must last. */
+static void *first_with(saver *s, inlay_index *firsts, const void *key, size_t bytes,
+                        const void *item) {
+  void *first = inlay_index_get(firsts, key, bytes);
+  if (first) return first;
+  if (!inlay_index_put(s->d->b->graph->pool, firsts, key, bytes, item))
+    inlay_refuse_memory(s->d->b);
+  return (void *)item;
+}
+
 /* Floats that merely start out equal stay apart, so that they can be trained apart. */
-static bool is_same_constant(const draft_tensor *a, const draft_tensor *b) {
-  bool trainable = a->form.type == INLAY_FLOAT32 && a->form.shape.rank;
-  return a->data && b->data && inlay_form_equal(&a->form, &b->form) &&
-         (!trainable || (a->is_weight && b->is_weight && strcmp(a->name, b->name) == 0)) &&
-         memcmp(a->data, b->data, inlay_form_bytes(&a->form)) == 0;
+static draft_contents *contents_of(saver *s, draft_tensor *tensor) {
+  if (tensor->contents) return tensor->contents;
+  const inlay_form *form = &tensor->form;
+  bool trainable = form->type == INLAY_FLOAT32 && form->shape.rank;
+  draft_contents *contents = inlay_scratch(s->d->b, 1, sizeof *contents);
+  if (!contents || (trainable && !tensor->is_weight)) return tensor->contents = contents;
+  contents->key.data = first_with(s, &s->bytes, tensor->data, inlay_form_bytes(form), tensor->data);
+  if (trainable)
+    contents->key.name = first_with(s, &s->bytes, tensor->name, strlen(tensor->name), tensor->name);
+  contents->key.type = form->type;
+  contents->key.rank = form->shape.rank;
+  memcpy(contents->key.dim, form->shape.dim, form->shape.rank * sizeof *form->shape.dim);
+  return tensor->contents =
+             first_with(s, &s->constants, &contents->key, sizeof contents->key, contents);
 }
 
-static int find_constant(const draft_tensors *list, const draft_tensor *tensor) {
-  int index = tensor->data ? 0 : list->count;
-  while (index < list->count && list->items[index] != tensor &&
-         !is_same_constant(list->items[index], tensor))
-    index++;
-  return index;
-}
-
-static void number_tensor(saver *s, draft_tensor *tensor) {
-  tensor->index = find_constant(&s->tensors, tensor);
-  if (tensor->index == s->tensors.count) (void)INLAY_APPEND(s->d->b, s->tensors, tensor);
+static void number_tensor(saver *s, const draft_graph *graph, draft_tensor *tensor) {
+  draft_contents *contents = tensor->data ? contents_of(s, tensor) : NULL;
+  bool is_new = !contents || contents->graph != graph;
+  tensor->index = is_new ? s->tensors.count : contents->index;
+  if (is_new) (void)INLAY_APPEND(s->d->b, s->tensors, tensor);
+  if (contents) contents->graph = graph, contents->index = tensor->index;
 }
 
 /* LLVM takes input i to be tensor i. */
 static void number_tensors(saver *s, const draft_graph *graph) {
   s->tensors.count = 0;
-  for (int i = 0; i < graph->inputs.count; i++) number_tensor(s, graph->inputs.items[i]);
+  for (int i = 0; i < graph->inputs.count; i++) number_tensor(s, graph, graph->inputs.items[i]);
   for (int i = 0; i < graph->ops.count; i++) {
     const draft_op *op = graph->ops.items[i];
     for (int j = 0; j < op->input_count; j++)
-      if (op->inputs[j] && op->inputs[j]->data) number_tensor(s, op->inputs[j]);
-    for (int j = 0; j < op->output_count; j++) number_tensor(s, op->outputs[j]);
+      if (op->inputs[j] && op->inputs[j]->data) number_tensor(s, graph, op->inputs[j]);
+    for (int j = 0; j < op->output_count; j++) number_tensor(s, graph, op->outputs[j]);
   }
   for (int i = 0; i < graph->outputs.count; i++) {
     draft_tensor *output = graph->outputs.items[i];
@@ -99,13 +125,14 @@ static const char **distinct_names(saver *s, const draft_graph *graph) {
 
 static int buffer_of(saver *s, draft_tensor *tensor) {
   size_t bytes = inlay_form_bytes(&tensor->form);
-  if (!tensor->data || !bytes) return 0;
-  int index = find_constant(&s->stored, tensor);
-  if (index == s->stored.count && INLAY_APPEND(s->d->b, s->stored, tensor)) {
+  draft_contents *contents = tensor->data && bytes ? contents_of(s, tensor) : NULL;
+  if (!contents) return 0;
+  if (!contents->buffer) {
+    contents->buffer = s->buffers.count;
     fb_reference data = inlay_fb_add_vector(&s->w, tensor->data, bytes, 1, TFLITE_DATA_ALIGNMENT);
     append(s, &s->buffers, FB_TABLE(&s->w, [BUFFER_DATA] = FB_OBJECT(data)));
   }
-  return index + 1;
+  return contents->buffer;
 }
 
 static fb_reference add_tensor(saver *s, draft_tensor *tensor, const char *name) {

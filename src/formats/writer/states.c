@@ -48,11 +48,12 @@ static draft_tensor *first_value(draft *d, const inlay_state *state) {
 }
 
 /* A container tells apart variables of one name. */
-static draft_tensor *handle_of(draft *d, const inlay_graph *graph, int index) {
-  const char *name = d->label = graph->states.items[index].name, *container = "";
-  for (int i = 0; i < index; i++)
-    if (strcmp(graph->states.items[i].name, name) == 0)
-      container = inlay_draft_text(d, "%d", index);
+static draft_tensor *handle_of(emitter *e, const inlay_graph *graph, int index) {
+  draft *d = e->d;
+  const inlay_state *state = &graph->states.items[index];
+  const char *name = d->label = state->name;
+  bool is_first = inlay_index_get(&e->first_states, name, strlen(name)) == state;
+  const char *container = is_first ? "" : inlay_draft_text(d, "%d", index);
   return inlay_draft_op(d, (draft_op){"VAR_HANDLE", .strings = {container, name}},
                         (inlay_form){.type = INLAY_RESOURCE});
 }
@@ -61,11 +62,17 @@ static void assign(draft *d, draft_tensor *handle, draft_tensor *value) {
   inlay_draft_add(d, (draft_op){"ASSIGN_VARIABLE", DRAFT_INPUTS(handle, value)});
 }
 
-static void set_up_variables(draft *d, const inlay_graph *graph) {
+static void set_up_variables(emitter *e, const inlay_graph *graph) {
+  draft *d = e->d;
+  for (int i = graph->states.count; i--;) {
+    const inlay_state *state = &graph->states.items[i];
+    if (!inlay_index_put(graph->pool, &e->first_states, state->name, strlen(state->name), state))
+      inlay_refuse_memory(d->b);
+  }
   draft_graph *first = d->graph;
   for (int i = 0; i < graph->states.count; i++) {
     if (!is_variable(graph, i) || (d->graph == first && !inlay_draft_graph(d, "set_up"))) continue;
-    draft_tensor *handle = handle_of(d, graph, i);
+    draft_tensor *handle = handle_of(e, graph, i);
     assign(d, handle, first_value(d, &graph->states.items[i]));
   }
   int index = d->graph->index;
@@ -74,12 +81,13 @@ static void set_up_variables(draft *d, const inlay_graph *graph) {
 }
 
 /* A variable that the graph only reads is a constant. */
-static draft_tensor *read_state(draft *d, const inlay_graph *graph, int index,
+static draft_tensor *read_state(emitter *e, const inlay_graph *graph, int index,
                                 draft_tensor **handle) {
+  draft *d = e->d;
   const inlay_state *state = &graph->states.items[index];
   if (state->is_generator) return make_generator(d, state);
   if (!is_changed(graph, index)) return first_value(d, state);
-  *handle = handle_of(d, graph, index);
+  *handle = handle_of(e, graph, index);
   return inlay_draft_op(d, (draft_op){"READ_VARIABLE", DRAFT_INPUTS(*handle)}, state->form);
 }
 
@@ -96,8 +104,8 @@ void inlay_emit_model(emitter *e, const inlay_tensor *ports) {
     arguments[i] = inlay_draft_tensor(d, graph->inputs.items[i]->form);
     (void)INLAY_APPEND(d->b, d->graph->inputs, arguments[i]);
   }
-  set_up_variables(d, graph);
-  for (int i = 0; i < states; i++) arguments[inputs + i] = read_state(d, graph, i, &handles[i]);
+  set_up_variables(e, graph);
+  for (int i = 0; i < states; i++) arguments[inputs + i] = read_state(e, graph, i, &handles[i]);
   draft_tensor **results = inlay_ok(d->b) ? inlay_emit_graph(e, graph, arguments) : NULL;
   if (!results) return;
   for (int i = 0; i < states; i++)
