@@ -1,6 +1,9 @@
 #include "fuzz/exercise.h"
 
+#include <inlay/compile.h>
+#include <inlay/convert.h>
 #include <inlay/execution.h>
+#include <inlay/train.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,8 +139,56 @@ static outcome run_signature(const inlay_model *model, const char *signature, ui
   return got;
 }
 
-static outcome run_model(const char *path, const uint8_t *data, size_t bytes, int filler) {
-  budget left = {MOST_BYTES, filler};
+/* ---- Training, compiling and converting ------------------------------------------------------ */
+
+static inlay_status train(const inlay_model *model, inlay_error *error) {
+  inlay_train_options options = INLAY_TRAIN_OPTIONS_INIT;
+  inlay_status status = inlay_model_train_options(model, &options, error);
+  if (status != INLAY_OK) return status;
+  inlay_trainer *trainer = inlay_trainer_create(model, NULL, &options, error);
+  if (!trainer) return error->status;
+  int polls_left = SPARE_POLLS;
+  inlay_execution_set_poll(inlay_trainer_execution(trainer), has_polled_enough, &polls_left);
+  status = inlay_trainer_step(trainer, 1, error);
+  if (status == INLAY_OK) status = inlay_trainer_export(trainer, scratch_path("out.tflite"), error);
+  inlay_trainer_free(trainer);
+  return status;
+}
+
+static bool discard(void *context, const char *file, const void *data, size_t bytes) {
+  (void)context, (void)file;
+  free(exact_copy(data, bytes));
+  return true;
+}
+
+static inlay_status compile(const inlay_model *model, inlay_error *error) {
+  inlay_compile_options options = INLAY_COMPILE_OPTIONS_INIT;
+  options.name = "m";
+  return inlay_model_compile(model, &options, &(inlay_writer){discard, NULL}, error);
+}
+
+static inlay_status convert(const inlay_model *model, inlay_error *error) {
+  const char *path = scratch_path("out.tflite");
+  inlay_status status = inlay_model_convert(model, NULL, path, error);
+  if (status != INLAY_OK) return status;
+  inlay_model *written = inlay_model_open(path, error);
+  REQUIRE(written, "the converted model does not open: %s", error->message);
+  inlay_model_free(written);
+  return INLAY_OK;
+}
+
+static void put_to_another_use(const inlay_model *model, uint64_t random) {
+  static inlay_status (*const uses[])(const inlay_model *, inlay_error *) = {
+      train, train, convert, convert, compile, NULL, NULL, NULL};
+  inlay_status (*use)(const inlay_model *, inlay_error *) = PICK(&random, uses);
+  inlay_error error = {0};
+  if (use && use(model, &error) != INLAY_OK) require_sound_refusal(&error);
+}
+
+/* ---- Models ---------------------------------------------------------------------------------- */
+
+static outcome run_model(const char *path, const uint8_t *data, size_t bytes, bool is_first) {
+  budget left = {MOST_BYTES, is_first ? 0xff : 0};
   inlay_model_options options = INLAY_MODEL_OPTIONS_INIT;
   options.allocator = &(inlay_allocator){allocate_within, release, &left};
   options.ignore_environment = true;
@@ -150,15 +201,16 @@ static outcome run_model(const char *path, const uint8_t *data, size_t bytes, in
     outcome one = run_signature(model, inlay_model_signature_name(model, i), bytes);
     all = (outcome){all.runs + one.runs, all.sum + one.sum};
   }
+  if (is_first && all.runs) put_to_another_use(model, ~bytes);
   inlay_model_free(model);
   return all;
 }
 
 /* A sanitizer cannot see a stray read inside the arena, but it shows in the results. */
 bool exercise_model(const char *path, const uint8_t *data, size_t bytes) {
-  outcome first = run_model(path, data, bytes, 0xff);
+  outcome first = run_model(path, data, bytes, true);
   if (!first.runs) return false;
-  outcome second = run_model(path, data, bytes, 0);
+  outcome second = run_model(path, data, bytes, false);
   REQUIRE(first.runs == second.runs && first.sum == second.sum,
           "the results depend on what fresh memory holds");
   return true;

@@ -1,4 +1,5 @@
-/* Puts a model through planning and running, within bounds on memory and work. */
+/* Puts a model through planning and running, and at times through training, compiling or
+ * converting, within bounds on memory and work. */
 #ifndef FUZZ_EXERCISE_H
 #define FUZZ_EXERCISE_H
 
