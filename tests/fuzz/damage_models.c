@@ -3,7 +3,6 @@
  * Gives COUNT damaged copies of each .tflite or .circle file to `INLAY run --timeout 2`, with 2 GB
  * of address space. Each must end in time, with results or a message. A copy that does not is kept
  * in the current folder. A copy depends only on the seed, the model and its own number. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
@@ -52,8 +51,7 @@ static int run_capped(char **words, const char *errors, const sigset_t *child_en
   pid_t child = fork();
   REQUIRE(child >= 0, "cannot start a process");
   if (child == 0) {
-    if (dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0 &&
-        dup2(creat(errors, 0600), STDERR_FILENO) >= 0 &&
+    if (freopen("/dev/null", "w", stdout) && freopen(errors, "w", stderr) &&
         setrlimit(RLIMIT_AS, &(struct rlimit){ADDRESS_SPACE, ADDRESS_SPACE}) == 0)
       execv(words[0], words);
     _exit(127);

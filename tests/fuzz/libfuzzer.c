@@ -1,6 +1,4 @@
 /* Gives a target to libFuzzer. */
-#include <stdlib.h>
-
 #include "cli/base/memory.h"
 #include "fuzz/fuzz.h"
 

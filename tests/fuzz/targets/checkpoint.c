@@ -10,6 +10,7 @@ enum { MOMENT_COUNT_AT = 20 };
 
 static bool try_input(const uint8_t *data, size_t bytes) {
   static const char examples[] = "x[0],x[1],y\n1,2,3\n0,1,-1\n2,2,0\n-1,0,1\n3,1,2\n";
+  static char model[] = TESTS "/train_command/version1/model.tflite";
   uint8_t *file = exact_copy(data, bytes);
   if (bytes >= 4) memcpy(file + bytes - 4, &(uint32_t){inlay_crc32c(0, data, bytes - 4)}, 4);
   char *checkpoint = write_scratch("checkpoint", file, bytes);
@@ -18,7 +19,7 @@ static bool try_input(const uint8_t *data, size_t bytes) {
   bool has_moments = bytes > MOMENT_COUNT_AT && data[MOMENT_COUNT_AT];
   /* clang-format off */
   return train_command.main((char *[]){
-      TESTS "/train_command/version1/model.tflite", "--resume", checkpoint,
+      model, "--resume", checkpoint,
       "--optimizer", has_moments ? "adam" : "sgd", "--batch-size", "2", "--epochs", "3",
       "--data", table, "--validation-data", table, "--early-stopping", "5",
       "--history", scratch_path("history.json"), "--curve", scratch_path("curve.svg"),
