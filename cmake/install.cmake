@@ -29,12 +29,8 @@ if(INLAY_CLI)
   inlay_install_target(inlay_cli command)
 endif()
 
-set(pkg_config_files inlay.pc)
-if(TARGET inlay_tflite_c)
-  # Off the loader's path, so that it never takes the place of TensorFlow's by surprise.
-  inlay_install_target(inlay_tflite_c tflite_c DESTINATION ${CMAKE_INSTALL_LIBDIR}/inlay/tflite)
-  list(APPEND pkg_config_files inlay-tflite.pc)
-endif()
+# Off the loader's path, so that it never takes the place of TensorFlow's by surprise.
+inlay_install_target(inlay_tflite_c tflite_c DESTINATION ${CMAKE_INSTALL_LIBDIR}/inlay/tflite)
 
 configure_file(cmake/inlay-config.cmake.in package/inlay-config.cmake @ONLY)
 write_basic_package_version_file(package/inlay-config-version.cmake COMPATIBILITY SameMajorVersion)
@@ -44,7 +40,7 @@ install(FILES ${PROJECT_BINARY_DIR}/package/inlay-config.cmake
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 string(JOIN " -l" static_flags "" ${static_packages} ${static_libraries})
-foreach(file IN LISTS pkg_config_files)
+foreach(file inlay.pc inlay-tflite.pc)
   configure_file(cmake/${file}.in package/${file} @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/package/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()

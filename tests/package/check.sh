@@ -24,6 +24,7 @@ build_host() {
   cmake -S host -B "$@" --log-level=WARNING -Werror=dev
   cmake --build "$1" --parallel "$(nproc)" >"$1.log" || { cat "$1.log" && false; }
   for program in "$1"/embed{,_inlay,_shared,_static}; do decides "$program"; done
+  "$1/tflite" host/inlining.tflite
   same "$(needs_libinlay "$1/embed_shared")" libinlay.so.0
   same "$(needs_libinlay "$1/embed_static")" ''
 }
@@ -42,6 +43,10 @@ check_pkg_config() {
   read -ra flags < <(with_pkg_config "$1" --cflags --libs --static inlay)
   cc -static host/embed.c "${flags[@]}" -o static
   decides ./static
+  read -ra flags < <(with_pkg_config "$1" --libs inlay-tflite)
+  cc host/tflite.c "${flags[@]}" -o tflite
+  ./tflite host/inlining.tflite
+  [[ ! -e $libdir/libtensorflowlite_c.so ]]
   same "inlay $(with_pkg_config "$1" --modversion inlay)" "$("$1/bin/inlay" --version)"
 }
 

@@ -8,7 +8,7 @@ if(INLAY_SOURCE)
   FetchContent_Declare(inlay SOURCE_DIR ${INLAY_SOURCE})
   FetchContent_MakeAvailable(inlay)
 else()
-  find_package(inlay 0.1 REQUIRED COMPONENTS static command)
+  find_package(inlay 0.1 REQUIRED COMPONENTS static command tflite_c)
   find_package(inlay REQUIRED) # A second time does no harm.
 endif()
 
@@ -16,6 +16,9 @@ foreach(kind inlay shared static)
   add_executable(embed_${kind} embed.c)
   target_link_libraries(embed_${kind} PRIVATE inlay::${kind})
 endforeach()
+
+add_executable(tflite tflite.c)
+target_link_libraries(tflite PRIVATE inlay::tflite_c)
 
 # The name of one of inlay's examples, which a host is free to use.
 add_executable(embed decide.c)
