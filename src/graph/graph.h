@@ -68,6 +68,7 @@ struct inlay_node {
   inlay_origin origin;
   inlay_node *previous, *next; /* A removed node keeps `next`, so a walk can go on from it. */
   bool removed;
+  bool absorbed; /* Its one reader computes it along the way, so it is not lowered itself. */
 };
 
 typedef INLAY_LIST(inlay_value *) inlay_values;
@@ -119,6 +120,11 @@ static inline const inlay_node *inlay_producer_if(const inlay_value *value, cons
 static inline const inlay_node *inlay_sole_producer_if(const inlay_value *value,
                                                        const inlay_op *op) {
   return value->uses == 1 ? inlay_producer_if(value, op) : NULL;
+}
+
+/* The value's producer, if that is absorbed. */
+static inline const inlay_node *inlay_absorbed(const inlay_value *value) {
+  return value->producer && value->producer->absorbed ? value->producer : NULL;
 }
 
 /* Links `node` in ahead of `before`, or at the end if that is NULL. */
