@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "clock.h"
 #include "m.h"
 
 INLAY_COMPILED_MODEL(m);
@@ -14,18 +14,12 @@ INLAY_COMPILED_MODEL(m);
  * gets several instances, and the best counts. */
 enum { INSTANCES = 24, ROUNDS = 20, CALLS = 200 };
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
-}
-
-/* Keeps the best round's time for one call, since noise only ever adds. */
-#define TIME(best, call)                          \
-  do {                                            \
-    double start = now();                         \
-    for (int i = 0; i < CALLS; i++) (void)(call); \
-    (best) = fmin(best, (now() - start) / CALLS); \
+/* Keeps the best round's nanoseconds for one call, since noise only ever adds. */
+#define TIME(best, call)                                \
+  do {                                                  \
+    double start = now();                               \
+    for (int i = 0; i < CALLS; i++) (void)(call);       \
+    (best) = fmin(best, 1e9 * (now() - start) / CALLS); \
   } while (0)
 
 static void print_row(const char *kind, double alone, double through) {

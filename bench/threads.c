@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "clock.h"
 #include "support/control.h"
 
 enum { MOST_COUNTS = 8, ROUNDS = 5, MOST_RUNS = 20000, CANCELS = 50, MATRIX_SIZE = 2048 };
@@ -17,12 +18,6 @@ static void require(bool holds) {
   if (holds) return;
   fprintf(stderr, "%s\n", error.message);
   exit(EXIT_FAILURE);
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static int by_value(const void *a, const void *b) {

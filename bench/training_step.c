@@ -6,15 +6,10 @@
 #include <inlay/train.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "clock.h"
 
 enum { MOST_STEPS = 4096, PROFILED_STEPS = 5 };
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static void check(bool worked, const char *message) {
   if (worked) return;
