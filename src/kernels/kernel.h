@@ -21,7 +21,8 @@
 
 #include "kernels/export.h"
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(KERNEL_FOR_WIDE)
+/* KERNEL_COMPACT gives up speed for less code, and a quicker build. The answers are the same. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(KERNEL_COMPACT)
 #define KERNEL_INLINE static inline __attribute__((always_inline))
 #define KERNEL_OUTLINE static __attribute__((noinline))
 #else
@@ -29,14 +30,25 @@
 #define KERNEL_OUTLINE static
 #endif
 
+/* For what only the end of a row needs, and many loops would each have a copy of. */
+#if defined(__GNUC__) && defined(KERNEL_FEW_COPIES)
+#define KERNEL_SELDOM static __attribute__((noinline, unused))
+#else
+#define KERNEL_SELDOM KERNEL_INLINE
+#endif
+
 /* For loops over arrays of vectors, which stay in registers only if the loop is unrolled. */
-#if defined(KERNEL_FOR_WIDE) || !defined(__GNUC__) || !defined(__OPTIMIZE__)
+#if defined(KERNEL_COMPACT) || !defined(__GNUC__) || !defined(__OPTIMIZE__)
 #define UNROLL
 #elif defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
+
+/* The same for the first `count` of at most `most`, a constant. If `count` is not one too, each
+ * turn costs a branch that is easy to predict, and one copy of the code serves every count. */
+#define UNROLL_FIRST(i, count, most) UNROLL for (int i = 0; i < (most); i++) if (i < (count))
 
 /* For loops over parameters, which generated C can unroll since it knows them. It has that effect
  * in a kernel's own .c file only. */

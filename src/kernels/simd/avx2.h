@@ -22,7 +22,7 @@ KERNEL_INLINE vf vf_load_n(const float *p, int n) {
 }
 
 /* In pieces, because a masked store is microcoded on AMD's CPUs. */
-KERNEL_INLINE void vf_store_n(float *p, vf a, int n) {
+KERNEL_SELDOM void vf_store_n(float *p, vf a, int n) {
   __m128 rest = _mm256_castps256_ps128(a);
   if (n & 8) vf_store(p, a);
   if (n & 4) _mm_storeu_ps(p, rest), rest = _mm256_extractf128_ps(a, 1), p += 4;

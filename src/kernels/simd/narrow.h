@@ -68,25 +68,31 @@ KERNEL_INLINE void narrow_store_whole(int type, char *p, vi a) {
 #endif
 }
 
-/* Up to `n` elements, from element `at` on. Other lanes load as zeros. */
-KERNEL_INLINE vi narrow_load(int type, const void *data, ptrdiff_t at, ptrdiff_t n) {
-  const char *p = (const char *)data + at * narrow_bytes(type);
-  if (n >= LANES) return narrow_load_whole(type, p);
+KERNEL_SELDOM vi narrow_load_part(int type, const char *p, ptrdiff_t n) {
   int16_t part[LANES] = {0};
   for (ptrdiff_t i = 0; i < LANES * narrow_bytes(type) && i < n * narrow_bytes(type); i++)
     ((char *)part)[i] = p[i];
   return narrow_load_whole(type, (const char *)part);
 }
 
-KERNEL_INLINE void narrow_store(int type, void *data, ptrdiff_t at, vi a, ptrdiff_t n) {
-  char *p = (char *)data + at * narrow_bytes(type);
-  if (n >= LANES) {
-    narrow_store_whole(type, p, a);
-    return;
-  }
+KERNEL_SELDOM void narrow_store_part(int type, char *p, vi a, ptrdiff_t n) {
   int16_t part[LANES] = {0};
   narrow_store_whole(type, (char *)part, a);
   memcpy(p, part, (size_t)(n * narrow_bytes(type)));
+}
+
+/* Up to `n` elements, from element `at` on. Other lanes load as zeros. */
+KERNEL_INLINE vi narrow_load(int type, const void *data, ptrdiff_t at, ptrdiff_t n) {
+  const char *p = (const char *)data + at * narrow_bytes(type);
+  return n >= LANES ? narrow_load_whole(type, p) : narrow_load_part(type, p, n);
+}
+
+KERNEL_INLINE void narrow_store(int type, void *data, ptrdiff_t at, vi a, ptrdiff_t n) {
+  char *p = (char *)data + at * narrow_bytes(type);
+  if (n >= LANES)
+    narrow_store_whole(type, p, a);
+  else
+    narrow_store_part(type, p, a, n);
 }
 
 /* Writes floats that hold whole numbers, and that fill whole vectors. A bool is written as uint8.

@@ -13,38 +13,82 @@
 #define TILE_ROWS(vectors) 4
 #endif
 
-typedef struct {
-  float at[LANES];
-} vf;
-typedef struct {
-  uint32_t at[LANES];
-} vi;
-typedef vi vm;
-
+/* With SSE2 the lanes are one of GNU C's vectors, which compiles far more quickly than an array,
+ * and to less code. LANEWISE() returns `a op b`, and COMPARE_LANES() a mask. */
+#if defined(__GNUC__) && defined(__SSE2__) && LANES == 4
+#define HAS_GNU_VECTORS 1
+#define LANE_ARRAY __attribute__((vector_size(16)))
+#define ALL_LANES(type, ...)    \
+  const type r = {__VA_ARGS__}; \
+  return r
+#define EACH_LANE(type, expression)                      \
+  type r;                                                \
+  __typeof__(r.at[0]) lanes[LANES];                      \
+  for (int i = 0; i < LANES; i++) lanes[i] = expression; \
+  memcpy(&r, lanes, sizeof r);                           \
+  return r
+#define SAME_LANES(type, x) ALL_LANES(type, {x, x, x, x})
+#define LANEWISE(type, a, op, b) ALL_LANES(type, a.at op b.at)
+#define COMPARE_LANES(a, op, b) ALL_LANES(vm, (uint32_t LANE_ARRAY)(a.at op b.at))
+#else
+#define HAS_GNU_VECTORS 0
+#define LANE_ARRAY [LANES]
 #define EACH_LANE(type, expression)                     \
   type r;                                               \
   for (int i = 0; i < LANES; i++) r.at[i] = expression; \
   return r
+#define SAME_LANES(type, x) EACH_LANE(type, x)
+#define LANEWISE(type, a, op, b) EACH_LANE(type, a.at[i] op b.at[i])
+#define COMPARE_LANES(a, op, b) EACH_LANE(vm, a.at[i] op b.at[i] ? UINT32_MAX : 0)
+#endif
 
-KERNEL_INLINE vf vf_splat(float x) { EACH_LANE(vf, x); }
+typedef struct {
+  float at LANE_ARRAY;
+} vf;
+typedef struct {
+  uint32_t at LANE_ARRAY;
+} vi;
+typedef vi vm;
+
+#if HAS_GNU_VECTORS
+KERNEL_INLINE vf vf_load(const float *p) {
+  typedef float unaligned __attribute__((vector_size(16), aligned(4)));
+  ALL_LANES(vf, *(const unaligned *)p);
+}
+
+KERNEL_INLINE void vf_store(float *p, vf a) {
+  typedef float unaligned __attribute__((vector_size(16), aligned(4)));
+  *(unaligned *)p = a.at;
+}
+
+KERNEL_INLINE vf vf_load_n(const float *p, int n) {
+  ALL_LANES(vf, {n > 0 ? p[0] : 0, n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0});
+}
+
+KERNEL_INLINE vf vf_min(vf a, vf b) { ALL_LANES(vf, __builtin_ia32_minps(a.at, b.at)); }
+KERNEL_INLINE vf vf_max(vf a, vf b) { ALL_LANES(vf, __builtin_ia32_maxps(a.at, b.at)); }
+#else
 KERNEL_INLINE vf vf_load(const float *p) { EACH_LANE(vf, p[i]); }
-KERNEL_INLINE vf vf_load_n(const float *p, int n) { EACH_LANE(vf, i < n ? p[i] : 0.0f); }
 
 KERNEL_INLINE void vf_store(float *p, vf a) {
   for (int i = 0; i < LANES; i++) p[i] = a.at[i];
 }
 
-KERNEL_INLINE void vf_store_n(float *p, vf a, int n) {
-  for (int i = 0; i < LANES && i < n; i++) p[i] = a.at[i];
-}
-
-KERNEL_INLINE vf vf_add(vf a, vf b) { EACH_LANE(vf, a.at[i] + b.at[i]); }
-KERNEL_INLINE vf vf_sub(vf a, vf b) { EACH_LANE(vf, a.at[i] - b.at[i]); }
-KERNEL_INLINE vf vf_mul(vf a, vf b) { EACH_LANE(vf, a.at[i] * b.at[i]); }
-KERNEL_INLINE vf vf_div(vf a, vf b) { EACH_LANE(vf, a.at[i] / b.at[i]); }
-KERNEL_INLINE vf vf_fma(vf a, vf b, vf c) { return vf_add(vf_mul(a, b), c); }
+KERNEL_INLINE vf vf_load_n(const float *p, int n) { EACH_LANE(vf, i < n ? p[i] : 0.0f); }
 KERNEL_INLINE vf vf_min(vf a, vf b) { EACH_LANE(vf, a.at[i] < b.at[i] ? a.at[i] : b.at[i]); }
 KERNEL_INLINE vf vf_max(vf a, vf b) { EACH_LANE(vf, a.at[i] > b.at[i] ? a.at[i] : b.at[i]); }
+#endif
+
+KERNEL_INLINE void vf_store_n(float *p, vf a, int n) {
+  UNROLL for (int i = 0; i < LANES; i++) if (i < n) p[i] = a.at[i];
+}
+
+KERNEL_INLINE vf vf_splat(float x) { SAME_LANES(vf, x); }
+KERNEL_INLINE vf vf_add(vf a, vf b) { LANEWISE(vf, a, +, b); }
+KERNEL_INLINE vf vf_sub(vf a, vf b) { LANEWISE(vf, a, -, b); }
+KERNEL_INLINE vf vf_mul(vf a, vf b) { LANEWISE(vf, a, *, b); }
+KERNEL_INLINE vf vf_div(vf a, vf b) { LANEWISE(vf, a, /, b); }
+KERNEL_INLINE vf vf_fma(vf a, vf b, vf c) { return vf_add(vf_mul(a, b), c); }
 KERNEL_INLINE vf vf_clamp(vf a, vf low, vf high) { return vf_min(high, vf_max(low, a)); }
 KERNEL_INLINE vf vf_sqrt(vf a) { EACH_LANE(vf, sqrtf(a.at[i])); }
 KERNEL_INLINE vf vf_round(vf a) { EACH_LANE(vf, rintf(a.at[i])); }
@@ -76,17 +120,17 @@ KERNEL_INLINE vf vf_from_bits(vi a) {
 
 KERNEL_INLINE vi vf_to_int(vf a) { EACH_LANE(vi, (uint32_t)(int32_t)a.at[i]); }
 KERNEL_INLINE vf vi_to_float(vi a) { EACH_LANE(vf, (float)(int32_t)a.at[i]); }
-KERNEL_INLINE vi vi_splat(int32_t x) { EACH_LANE(vi, (uint32_t)x); }
-KERNEL_INLINE vi vi_add(vi a, vi b) { EACH_LANE(vi, a.at[i] + b.at[i]); }
-KERNEL_INLINE vi vi_sub(vi a, vi b) { EACH_LANE(vi, a.at[i] - b.at[i]); }
-KERNEL_INLINE vi vi_and(vi a, vi b) { EACH_LANE(vi, a.at[i] & b.at[i]); }
-KERNEL_INLINE vi vi_xor(vi a, vi b) { EACH_LANE(vi, a.at[i] ^ b.at[i]); }
+KERNEL_INLINE vi vi_splat(int32_t x) { SAME_LANES(vi, (uint32_t)x); }
+KERNEL_INLINE vi vi_add(vi a, vi b) { LANEWISE(vi, a, +, b); }
+KERNEL_INLINE vi vi_sub(vi a, vi b) { LANEWISE(vi, a, -, b); }
+KERNEL_INLINE vi vi_and(vi a, vi b) { LANEWISE(vi, a, &, b); }
+KERNEL_INLINE vi vi_xor(vi a, vi b) { LANEWISE(vi, a, ^, b); }
 KERNEL_INLINE vi vi_shift_left(vi a, int n) { EACH_LANE(vi, a.at[i] << n); }
 KERNEL_INLINE vi vi_shift_right(vi a, int n) { EACH_LANE(vi, (uint32_t)((int32_t)a.at[i] >> n)); }
 
-KERNEL_INLINE vm vf_less(vf a, vf b) { EACH_LANE(vm, a.at[i] < b.at[i] ? UINT32_MAX : 0); }
-KERNEL_INLINE vm vf_at_most(vf a, vf b) { EACH_LANE(vm, a.at[i] <= b.at[i] ? UINT32_MAX : 0); }
-KERNEL_INLINE vm vf_equal(vf a, vf b) { EACH_LANE(vm, a.at[i] == b.at[i] ? UINT32_MAX : 0); }
+KERNEL_INLINE vm vf_less(vf a, vf b) { COMPARE_LANES(a, <, b); }
+KERNEL_INLINE vm vf_at_most(vf a, vf b) { COMPARE_LANES(a, <=, b); }
+KERNEL_INLINE vm vf_equal(vf a, vf b) { COMPARE_LANES(a, ==, b); }
 
 KERNEL_INLINE vf vf_select(vm m, vf a, vf b) {
   return vf_from_bits(vi_xor(vi_and(vi_xor(vf_bits(a), vf_bits(b)), m), vf_bits(b)));
@@ -100,10 +144,10 @@ KERNEL_INLINE int vm_count(vm m) {
 
 /* Swaps rows and columns of the LANES x LANES block in `r`. */
 KERNEL_INLINE void vf_transpose(vf *r) {
-  vf t[LANES];
-  UNROLL for (int i = 0; i < LANES; i++) UNROLL for (int j = 0; j < LANES; j++) t[i].at[j] =
+  float t[LANES][LANES];
+  UNROLL for (int i = 0; i < LANES; i++) UNROLL for (int j = 0; j < LANES; j++) t[i][j] =
       r[j].at[i];
-  UNROLL for (int i = 0; i < LANES; i++) r[i] = t[i];
+  UNROLL for (int i = 0; i < LANES; i++) r[i] = vf_load(t[i]);
 }
 
 #endif

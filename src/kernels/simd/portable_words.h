@@ -44,7 +44,7 @@ KERNEL_INLINE void vw_zip_pairs(vi a, vi b, vi *out) {
   vw_store(low, a), vw_store(high, b);
   for (int i = 0; i < 4 * LANES; i++) words[i] = low[i] | (uint32_t)high[i] << 16;
   UNROLL for (ptrdiff_t block = 0; block < LANES; block++)
-      memcpy(out[block % 4].at + block / 4 * 4, words + 4 * block, 16);
+      memcpy((char *)&out[block % 4] + block / 4 * 16, words + 4 * block, 16);
 }
 
 KERNEL_INLINE void vw_zip(vi a, vi b, vi c, vi d, vi *out) {

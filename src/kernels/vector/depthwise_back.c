@@ -15,8 +15,8 @@ KERNEL_INLINE void depthwise_back_vector(int pixels, ptrdiff_t lanes, const conv
   const float *addend = (const float *)buffers[2], *gate = (const float *)buffers[3];
   float *dx = (float *)buffers[4] + to;
   vf sums[PATCH_PIXELS];
-  UNROLL for (int i = 0; i < pixels; i++) sums[i] =
-      addend ? vf_load_up_to(addend + to + i * step, lanes) : vf_zero();
+  UNROLL for (int i = 0; i < PATCH_PIXELS; i++) sums[i] =
+      addend && i < pixels ? vf_load_up_to(addend + to + i * step, lanes) : vf_zero();
   for (ptrdiff_t y = 0; y < at->y.count; y++) {
     const ptrdiff_t row = at->from + y * at->y.output_step * at->dy.line + channel;
     const ptrdiff_t taps = (at->y.tap + y * at->y.tap_step) * p->x.taps + at->x.tap;
@@ -24,20 +24,23 @@ KERNEL_INLINE void depthwise_back_vector(int pixels, ptrdiff_t lanes, const conv
       const float *dy = at->dy.data + (row + x * at->x.output_step * channels);
       const vf weight = vf_load_up_to(
           (const float *)buffers[1] + (taps + x * at->x.tap_step) * channels + channel, lanes);
-      UNROLL for (int i = 0; i < pixels; i++) sums[i] =
-          vf_fma(vf_load_up_to(dy + i * channels, lanes), weight, sums[i]);
+      UNROLL_FIRST(i, pixels, PATCH_PIXELS)
+      sums[i] = vf_fma(vf_load_up_to(dy + i * channels, lanes), weight, sums[i]);
     }
   }
   if (gate) {
-    UNROLL for (int i = 0; i < pixels; i++) sums[i] = vf_within(
-        sums[i], vf_load_up_to(gate + to + i * step, lanes), vf_splat(p->low), vf_splat(p->high));
+    UNROLL_FIRST(i, pixels, PATCH_PIXELS)
+    sums[i] = vf_within(sums[i], vf_load_up_to(gate + to + i * step, lanes), vf_splat(p->low),
+                        vf_splat(p->high));
   }
-  UNROLL for (int i = 0; i < pixels; i++) vf_store_up_to(dx + i * step, sums[i], lanes);
+  UNROLL_FIRST(i, pixels, PATCH_PIXELS) vf_store_up_to(dx + i * step, sums[i], lanes);
 }
 
 KERNEL_INLINE void depthwise_back_pixels(int pixels, const conv_back_params *p,
                                          void *const *buffers, const depthwise_phase *at) {
   ptrdiff_t channel = 0;
+  for (; pixels == PATCH_PIXELS && channel + LANES <= p->channels; channel += LANES)
+    depthwise_back_vector(PATCH_PIXELS, LANES, p, buffers, at, channel);
   for (; channel + LANES <= p->channels; channel += LANES)
     depthwise_back_vector(pixels, LANES, p, buffers, at, channel);
   if (channel < p->channels)
@@ -48,7 +51,7 @@ KERNEL_OUTLINE void depthwise_back_phase(const conv_back_params *params, void *c
                                          depthwise_phase at, ptrdiff_t count) {
   const conv_back_params p = *params;
   for (; count > 0; count -= PATCH_PIXELS) {
-    WITH_PIXELS(smaller(count, PATCH_PIXELS), depthwise_back_pixels(pixels, &p, buffers, &at))
+    depthwise_back_pixels((int)smaller(count, PATCH_PIXELS), &p, buffers, &at);
     at.from += (ptrdiff_t)PATCH_PIXELS * p.channels;
     at.to += (ptrdiff_t)PATCH_PIXELS * p.x.stride * p.channels;
   }

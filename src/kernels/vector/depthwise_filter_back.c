@@ -14,7 +14,8 @@ KERNEL_INLINE void depthwise_filter_vector(int pixels, ptrdiff_t lanes, const fi
                                            const depthwise_stretch *at, ptrdiff_t channel) {
   const ptrdiff_t channels = p->channels, step = p->x.stride * channels;
   vf dy[PATCH_PIXELS], sum = vf_zero();
-  UNROLL for (int i = 0; i < pixels; i++) {
+  UNROLL for (int i = 0; i < PATCH_PIXELS; i++) dy[i] = vf_zero();
+  UNROLL_FIRST(i, pixels, PATCH_PIXELS) {
     dy[i] = vf_load_up_to(at->dy + i * channels + channel, lanes);
     sum = vf_add(sum, dy[i]);
   }
@@ -25,8 +26,8 @@ KERNEL_INLINE void depthwise_filter_vector(int pixels, ptrdiff_t lanes, const fi
       const float *in = row + x * p->x.dilation * channels;
       float *tap = at->filter + (y * p->x.taps + x) * channels + channel;
       sum = vf_zero();
-      UNROLL for (int i = 0; i < pixels; i++) sum =
-          vf_fma(vf_load_up_to(in + i * step, lanes), dy[i], sum);
+      UNROLL_FIRST(i, pixels, PATCH_PIXELS)
+      sum = vf_fma(vf_load_up_to(in + i * step, lanes), dy[i], sum);
       vf_store_up_to(tap, vf_add(vf_load_up_to(tap, lanes), sum), lanes);
     }
   }
@@ -35,6 +36,8 @@ KERNEL_INLINE void depthwise_filter_vector(int pixels, ptrdiff_t lanes, const fi
 KERNEL_INLINE void depthwise_filter_pixels(int pixels, const filter_back_params *p,
                                            const depthwise_stretch *at) {
   ptrdiff_t channel = at->first;
+  for (; pixels == PATCH_PIXELS && channel + LANES <= at->end; channel += LANES)
+    depthwise_filter_vector(PATCH_PIXELS, LANES, p, at, channel);
   for (; channel + LANES <= at->end; channel += LANES)
     depthwise_filter_vector(pixels, LANES, p, at, channel);
   if (channel < at->end)
@@ -45,7 +48,7 @@ KERNEL_OUTLINE void depthwise_filter_row(const filter_back_params *params, depth
                                          ptrdiff_t count) {
   const filter_back_params p = *params;
   for (;; count -= PATCH_PIXELS) {
-    WITH_PIXELS(smaller(count, PATCH_PIXELS), depthwise_filter_pixels(pixels, &p, &at))
+    depthwise_filter_pixels((int)smaller(count, PATCH_PIXELS), &p, &at);
     if (count <= PATCH_PIXELS) return;
     at.dy += (ptrdiff_t)PATCH_PIXELS * p.channels;
     at.corner += (ptrdiff_t)PATCH_PIXELS * p.x.stride * p.channels;

@@ -99,16 +99,7 @@ KERNEL_INLINE patch_taps patch_taps_on(const window_axis *axis, ptrdiff_t positi
   return t;
 }
 
-/* Runs `statement` with `pixels` as a constant: `count`, which is from 1 to PATCH_PIXELS. */
+/* The depthwise kernels keep this many pixels in registers. */
 enum { PATCH_PIXELS = 8 };
-/* clang-format off */
-#define PIXELS_CASE(n, statement) case n: { const int pixels = n; statement; } break;
-#define WITH_PIXELS(count, statement)                                             \
-  switch (count) {                                                                \
-    PIXELS_CASE(1, statement) PIXELS_CASE(2, statement) PIXELS_CASE(3, statement) \
-    PIXELS_CASE(4, statement) PIXELS_CASE(5, statement) PIXELS_CASE(6, statement) \
-    PIXELS_CASE(7, statement) PIXELS_CASE(8, statement) default: break;           \
-  }
-/* clang-format on */
 
 #endif

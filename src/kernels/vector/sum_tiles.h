@@ -33,21 +33,22 @@ KERNEL_INLINE sums_product sums_plain(ptrdiff_t a_row, sums_loop inner) {
   return s;
 }
 
-/* `rows`, `vectors` and `narrow` must be constants. The last vector overlaps the one before, unless
- * it is the only one and `narrow`. */
+/* `vectors` and `narrow` must be constants. The last vector overlaps the one before, unless it is
+ * the only one and `narrow`. */
 KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_product *s,
                              ptrdiff_t row) {
+  const int most = TILE_ROWS(vectors);
   const ptrdiff_t lanes = narrow ? s->columns % LANES : LANES, last = s->columns - lanes;
   const ptrdiff_t a_row = s->a_row, c_row = s->c_row;
   const sums_loop inner = s->inner;
   ptrdiff_t column[TILE_VECTORS];
   UNROLL for (int j = 0; j < vectors; j++) column[j] = j + 1 < vectors ? j * LANES : j ? last : 0;
   vf sums[8][TILE_VECTORS];
-  UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
+  UNROLL for (int i = 0; i < most; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
       vf_zero();
   if (s->is_cold) {
     const float *gate = s->gate ? s->gate : s->c;
-    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j += 16 / LANES) {
+    UNROLL_FIRST(i, rows, most) UNROLL for (int j = 0; j < vectors; j += 16 / LANES) {
       const size_t bytes = (size_t)((row + i) * c_row + column[j]) * sizeof(float);
       PREFETCH(gate, bytes);
       PREFETCH(s->c, bytes);
@@ -60,7 +61,7 @@ KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_produ
       for (ptrdiff_t k = inner.count;; a += inner.a_step, b += inner.b_step) {
         vf right[TILE_VECTORS];
         UNROLL for (int j = 0; j < vectors; j++) right[j] = vf_load_up_to(b + column[j], lanes);
-        UNROLL for (int i = 0; i < rows; i++) {
+        UNROLL_FIRST(i, rows, most) {
           const vf left = vf_splat(a[i * a_row]);
           UNROLL for (int j = 0; j < vectors; j++) sums[i][j] = vf_fma(left, right[j], sums[i][j]);
         }
@@ -70,26 +71,32 @@ KERNEL_INLINE void sums_tile(int rows, int vectors, int narrow, const sums_produ
   }
   if (s->addend) {
     const float *addend = s->addend + row * c_row;
-    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
+    UNROLL_FIRST(i, rows, most)
+    UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
         vf_add(sums[i][j], vf_load_up_to(addend + i * c_row + column[j], lanes));
   }
   if (s->gate) {
     const float *gate = s->gate + row * c_row;
     const vf low = vf_splat(s->low), high = vf_splat(s->high);
-    UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
+    UNROLL_FIRST(i, rows, most)
+    UNROLL for (int j = 0; j < vectors; j++) sums[i][j] =
         vf_within(sums[i][j], vf_load_up_to(gate + i * c_row + column[j], lanes), low, high);
   }
   float *c = s->c + row * c_row;
-  UNROLL for (int i = 0; i < rows; i++) UNROLL for (int j = 0; j < vectors; j++)
+  UNROLL_FIRST(i, rows, most)
+  UNROLL for (int j = 0; j < vectors; j++)
       vf_store_up_to(c + i * c_row + column[j], sums[i][j], lanes);
 }
 
-/* A width of 0 is less than a vector. */
+/* A width of 0 is less than a vector. Only the tallest tile of a width has code of its own. */
 KERNEL_INLINE void sums_tiles(int rows, int width, const sums_product *s, ptrdiff_t row,
                               ptrdiff_t end) {
-  const int vectors = width ? width : 1;
-  if (vectors > TILE_VECTORS || rows > TILE_ROWS(vectors)) return;
-  for (; row < end; row += rows) sums_tile(rows, vectors, !width, s, row);
+  const int vectors = width ? width : 1, most = TILE_ROWS(vectors);
+  if (vectors > TILE_VECTORS) return;
+  if (width && rows == most)
+    for (; row < end; row += most) sums_tile(most, vectors, 0, s, row);
+  else
+    for (; row < end; row += rows) sums_tile(rows, vectors, !width, s, row);
 }
 
 /* The columns of the next panel, of `left` that remain. Panels are as even as can be. */

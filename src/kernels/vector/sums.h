@@ -4,20 +4,16 @@
 
 #include "kernels/vector/sum_tiles.h"
 
-/* clang-format off */
-#define SUMS_CASE(rows, width) case (rows) * 8 + (width): sums_tiles(rows, width, s, row, end); break;
-#define SUMS_CASES(rows) \
-  SUMS_CASE(rows, 0) SUMS_CASE(rows, 1) SUMS_CASE(rows, 2) SUMS_CASE(rows, 3) SUMS_CASE(rows, 4)
-
 KERNEL_OUTLINE void sums_of_height(int rows, int width, const sums_product *s, ptrdiff_t row,
                                    ptrdiff_t end) {
-  switch (rows * 8 + width) {
-    SUMS_CASES(1) SUMS_CASES(2) SUMS_CASES(3) SUMS_CASES(4)
-    SUMS_CASES(5) SUMS_CASES(6) SUMS_CASES(7) SUMS_CASES(8)
-    default: break;
+  switch (width) {
+    case 0: sums_tiles(rows, 0, s, row, end); break;
+    case 1: sums_tiles(rows, 1, s, row, end); break;
+    case 2: sums_tiles(rows, 2, s, row, end); break;
+    case 3: sums_tiles(rows, 3, s, row, end); break;
+    default: sums_tiles(rows, 4, s, row, end); break;
   }
 }
-/* clang-format on */
 
 /* A product of one panel, with at least one row and one turn of the inner loop. */
 KERNEL_INLINE void sums_run(const sums_product *s) {
