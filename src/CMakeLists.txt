@@ -1,5 +1,9 @@
 # The library: `inlay_static` and `inlay_shared`, and for tests `inlay_wide`.
+set(INLAY_ISAS "" CACHE STRING "Instruction sets to have kernels for, such as portable,avx2")
+option(INLAY_SEPARATE_KERNELS "Compile each vector kernel apart: larger, but quicker to edit" OFF)
+
 find_package(Threads REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/isas.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/(kernels/vector/[^/]*|codegen/[^/]*|base/isa.c)$")
@@ -12,24 +16,24 @@ else()
 endif()
 file(GLOB vector_sources CONFIGURE_DEPENDS kernels/vector/*.c)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(isas portable avx2 avx512)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  set(isas portable neon)
-else()
-  set(isas portable)
-endif()
-set(avx2_flags -mavx2 -mfma -mpopcnt)
-set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-
 function(inlay_objects name)
   add_library(${name} OBJECT ${ARGN})
-  target_include_directories(${name} PRIVATE . ../include)
+  target_include_directories(${name} BEFORE PRIVATE . ../include)
   target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections -fno-math-errno)
   foreach(isa IN LISTS isas)
     string(TOUPPER ${isa} upper)
     target_compile_definitions(${name} PRIVATE INLAY_HAS_${upper})
   endforeach()
+endfunction()
+
+# Each vector kernel is one source, compiled once for each instruction set. As one unit they share
+# their inner loops, and read the intrinsics' headers once.
+function(inlay_kernels name isa variant)
+  inlay_objects(${name} ${vector_sources} ${ARGN})
+  target_compile_definitions(${name} PRIVATE KERNEL_ISA=${isa} KERNEL_FOR_${variant})
+  if(NOT INLAY_SEPARATE_KERNELS)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endfunction()
 
 function(inlay_library name kind)
@@ -60,11 +64,9 @@ if(NOT INLAY_MINIMAL)
   target_include_directories(inlay_core SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
-# Each vector kernel is one source, compiled once for each instruction set.
 foreach(isa IN LISTS isas)
   string(TOUPPER ${isa} upper)
-  inlay_objects(inlay_${isa} ${vector_sources})
-  target_compile_definitions(inlay_${isa} PRIVATE KERNEL_ISA=${isa} KERNEL_FOR_${upper})
+  inlay_kernels(inlay_${isa} ${isa} ${upper})
   target_compile_options(inlay_${isa} PRIVATE ${${isa}_flags})
   list(APPEND parts inlay_${isa})
 endforeach()
@@ -88,11 +90,11 @@ endif()
 inlay_library(inlay_static STATIC ${parts})
 inlay_library(inlay_shared SHARED ${parts})
 set_target_properties(inlay_static inlay_shared PROPERTIES OUTPUT_NAME inlay)
-target_link_options(inlay_shared PRIVATE -Wl,--gc-sections)
+include(${PROJECT_SOURCE_DIR}/cmake/small.cmake)
 
 # Here "avx512" is plain C with the same lanes and tiles, so that any x86-64 host can test them.
 if(INLAY_TESTS AND "avx512" IN_LIST isas AND NOT INLAY_SANITIZE)
-  inlay_objects(inlay_wide_kernels ${vector_sources} base/isa.c)
-  target_compile_definitions(inlay_wide_kernels PRIVATE KERNEL_ISA=avx512 KERNEL_FOR_WIDE)
+  inlay_kernels(inlay_wide_kernels avx512 WIDE base/isa.c)
+  target_compile_definitions(inlay_wide_kernels PRIVATE KERNEL_COMPACT)
   inlay_library(inlay_wide STATIC inlay_core inlay_portable inlay_avx2 inlay_wide_kernels)
 endif()

@@ -7,6 +7,18 @@
 #include <sys/auxv.h>
 #endif
 
+/* Asking glibc, where AVX2 is the only question, leaves out 5 kB of the compiler's runtime. */
+#if defined(INLAY_HAS_AVX2) && !defined(INLAY_HAS_AVX512) && __has_include(<sys/platform/x86.h>)
+#include <sys/platform/x86.h>
+
+static bool has_avx2(void) { return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA); }
+#elif defined(INLAY_HAS_AVX2)
+static bool has_avx2(void) {
+  __builtin_cpu_init(); /* The host may call from a constructor, before the runtime's own. */
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+#endif
+
 const char *inlay_isa_name(inlay_isa isa) {
   static const char *const names[] = {"best", "portable",   "avx2",   "avx512",
                                       "neon", "avx512vnni", "neondot"};
@@ -25,9 +37,7 @@ bool inlay_isa_available(inlay_isa isa) {
 #endif
       return true;
 #ifdef INLAY_HAS_AVX2
-    case INLAY_ISA_AVX2:
-      __builtin_cpu_init(); /* The host may call from a constructor, before the runtime's own. */
-      return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case INLAY_ISA_AVX2: return has_avx2();
 #endif
 #if defined(INLAY_HAS_AVX512) && !defined(KERNEL_FOR_WIDE)
     case INLAY_ISA_AVX512:

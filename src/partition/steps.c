@@ -73,12 +73,9 @@ static int run_copy_out(const void *params, void *const *buffers, void *scratch,
   return copy_from(self, source, buffers[1]) == INLAY_OK ? FAULT_NONE : FAULT_IN_DELEGATE;
 }
 
-#define JOB_KERNEL(name, run)                                  \
-  {                                                            \
-    name, "partition/steps.c", "", sizeof(inlay_job_params), { \
-      NULL, run, run, run, run, run, run                       \
-    }                                                          \
-  }
+#define JOB_KERNEL(name, run)             \
+  {name, sizeof(inlay_job_params), false, \
+   KERNEL_RUNS(run, run, run, run) KERNEL_TEXT("partition/steps.c", "")}
 const inlay_kernel inlay_kernel_partition = JOB_KERNEL("delegate", run_partition);
 const inlay_kernel inlay_kernel_copy_out = JOB_KERNEL("copy_out", run_copy_out);
 

@@ -37,11 +37,11 @@ typedef struct tflite_row {
   const char *name;
   /* Returns the first output, and stores any others in op->site->outputs. */
   inlay_value *(*build)(const tflite_op *op);
-  int variant;
-  int options;            /* The number of its options table in the schema's union, or 0. */
-  int required, optional; /* Inputs. With TFLITE_MANY, any number more, all of them present. */
-  int outputs;            /* Or TFLITE_MANY, for one or more, or TFLITE_ANY. */
-  unsigned flags;
+  int16_t variant;
+  uint8_t options;           /* The number of its options table in the schema's union, or 0. */
+  int8_t required, optional; /* Inputs. With TFLITE_MANY, any number more, all of them present. */
+  int8_t outputs;            /* Or TFLITE_MANY, for one or more, or TFLITE_ANY. */
+  uint16_t flags;
 } tflite_row;
 
 /* Each list ends in a zeroed row. */
