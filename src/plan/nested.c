@@ -8,7 +8,7 @@ void inlay_lower_graph(inlay_planner *planner, const inlay_graph *graph) {
   for (const inlay_node *node = graph->first; node && inlay_ok(b); node = node->next) {
     b->origin = node->origin;
     planner->node = node;
-    node->op->lower(planner, node);
+    if (!node->absorbed) node->op->lower(planner, node);
   }
   if (inlay_ok(b)) b->origin = owner ? owner->origin : INLAY_NO_ORIGIN;
   planner->node = owner;
