@@ -13,7 +13,7 @@ MAKEFLAGS += --no-print-directory
 COMPILE = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all configure configure-tests test install uninstall deb compare compare-tensorflow demo \
-  example-model ops-page fuzz abi abi-baseline lint format clean
+  bench example-model ops-page fuzz abi abi-baseline lint format clean
 .NOTPARALLEL:
 
 all: configure
@@ -61,6 +61,11 @@ fuzz: configure-tests
 	@cmake/install-packages clang-19 libclang-rt-19-dev llvm-19
 	@$(COMPILE)
 	sh tests/fuzz/fuzz.sh $(BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+# Beside LiteRT, ONNX Runtime and XLA. It rewrites the figures in docs/performance.md.
+bench: all
+	@cmake/install-packages python3-venv g++
+	python3 -B bench/compare/run.py --build $(BUILD) $(BENCH_FLAGS)
 
 demo: all
 	$(BUILD)/inlay run $(DEMO)
