@@ -92,6 +92,12 @@ inlay_library(inlay_shared SHARED ${parts})
 set_target_properties(inlay_static inlay_shared PROPERTIES OUTPUT_NAME inlay)
 include(${PROJECT_SOURCE_DIR}/cmake/small.cmake)
 
+# Their inner loops are a few instructions, and take twice as long if they straddle a cache line.
+set(aligned_loops "")
+inlay_add_known_flags(aligned_loops -falign-loops=32)
+set_property(SOURCE kernels/scalar/copy.c kernels/scalar/gather.c APPEND
+             PROPERTY COMPILE_OPTIONS ${aligned_loops})
+
 # Here "avx512" is plain C with the same lanes and tiles, so that any x86-64 host can test them.
 if(INLAY_TESTS AND "avx512" IN_LIST isas AND NOT INLAY_SANITIZE)
   inlay_kernels(inlay_wide_kernels avx512 WIDE base/isa.c)

@@ -59,7 +59,7 @@ KERNEL_INLINE void narrow_store_whole(int type, char *p, vi a) {
     memcpy(p, &four, sizeof four);
   }
 #else
-  for (int i = 0; i < LANES; i++) {
+  UNROLL for (int i = 0; i < LANES; i++) {
     if (type == ELEMENT_I16)
       ((uint16_t *)p)[i] = (uint16_t)a.at[i];
     else

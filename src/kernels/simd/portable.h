@@ -21,12 +21,10 @@
 #define ALL_LANES(type, ...)    \
   const type r = {__VA_ARGS__}; \
   return r
-#define EACH_LANE(type, expression)                      \
-  type r;                                                \
-  __typeof__(r.at[0]) lanes[LANES];                      \
-  for (int i = 0; i < LANES; i++) lanes[i] = expression; \
-  memcpy(&r, lanes, sizeof r);                           \
-  return r
+#define EACH_LANE(type, expression)                             \
+  __typeof__(((type *)0)->at[0]) lanes[LANES];                  \
+  UNROLL for (int i = 0; i < LANES; i++) lanes[i] = expression; \
+  ALL_LANES(type, {lanes[0], lanes[1], lanes[2], lanes[3]})
 #define SAME_LANES(type, x) ALL_LANES(type, {x, x, x, x})
 #define LANEWISE(type, a, op, b) ALL_LANES(type, a.at op b.at)
 #define COMPARE_LANES(a, op, b) ALL_LANES(vm, (uint32_t LANE_ARRAY)(a.at op b.at))
