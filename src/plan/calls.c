@@ -27,8 +27,8 @@ static double bytes_gone_through(const inlay_call *call) {
 float inlay_call_seconds(const inlay_planner *planner, const inlay_call *call) {
   const double call_seconds = 20e-9, multiply_adds_per_lane = 5e9, streamed_bytes = 48e9,
                bytes_per_lane = 2e9;
-  bool is_scalar = strstr(call->kernel->source, "/scalar/") != NULL;
-  double lanes = is_scalar ? 2 : planner->target.lanes, bytes = bytes_gone_through(call);
+  double lanes = call->kernel->is_scalar ? 2 : planner->target.lanes,
+         bytes = bytes_gone_through(call);
   double seconds = call->multiply_adds
                        ? fmax((double)call->multiply_adds / lanes / multiply_adds_per_lane,
                               bytes / streamed_bytes)
