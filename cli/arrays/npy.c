@@ -16,7 +16,7 @@
 #include "base/report.h"
 
 #define MAGIC "\x93NUMPY"
-enum { MAGIC_BYTES = 6, LENGTH_OFFSET = 8, MAX_HEADER_BYTES = 65535, DATA_ALIGNMENT = 64 };
+enum { MAGIC_BYTES = 6, LENGTH_OFFSET = 8, DATA_ALIGNMENT = 64 };
 
 static char host_byte_order(void) {
   const uint16_t one = 1;
@@ -62,7 +62,7 @@ static bool parse_shape(const char *text, uint64_t room, const char *where, arra
 }
 
 typedef struct encoding {
-  bool is_swapped, is_unicode;
+  bool is_swapped, is_unicode, is_fortran;
 } encoding;
 
 /* Bytes, as S12, or UTF-32, as U12. */
@@ -127,7 +127,9 @@ static array to_row_major(const array *columns) {
   return rows;
 }
 
-static bool parse(char *bytes, size_t size, bool is_read_only, const char *where, array *values) {
+/* Points `values` at the data as it is stored, which it does not read. */
+static bool parse_header(char *bytes, size_t size, const char *where, array *values,
+                         encoding *stored) {
   if (size < LENGTH_OFFSET + 4 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0)
     return FAIL("%s: not in NumPy's .npy format; write it with numpy.save()", where);
   int version = (unsigned char)bytes[MAGIC_BYTES];
@@ -136,18 +138,17 @@ static bool parse(char *bytes, size_t size, bool is_read_only, const char *where
 
   size_t start = LENGTH_OFFSET + (version == 1 ? 2 : 4), length = 0;
   for (size_t i = start; i-- > LENGTH_OFFSET;) length = length << 8 | (unsigned char)bytes[i];
-  if (length > size - start || length > MAX_HEADER_BYTES)
+  if (length > size - start || length > NPY_MAX_HEADER_BYTES - start)
     return FAIL("%s: the .npy header is damaged or cut short; save the array again", where);
   const char *header = format("%.*s", (int)length, bytes + start);
 
-  encoding stored;
-  if (!parse_type(find_value(header, "descr"), where, values, &stored) ||
+  if (!parse_type(find_value(header, "descr"), where, values, stored) ||
       !parse_shape(find_value(header, "shape"), size / array_item_bytes(values), where,
                    &values->shape))
     return false;
   const char *order = find_value(header, "fortran_order");
-  bool is_fortran = strncmp(order, "True", 4) == 0;
-  if (!is_fortran && strncmp(order, "False", 5) != 0)
+  stored->is_fortran = strncmp(order, "True", 4) == 0;
+  if (!stored->is_fortran && strncmp(order, "False", 5) != 0)
     return FAIL("%s: the .npy header has no fortran_order; save the array again", where);
 
   values->data = bytes + start + length;
@@ -156,11 +157,21 @@ static bool parse(char *bytes, size_t size, bool is_read_only, const char *where
     return FAIL("%s: %s %s takes %zu bytes, but the file has %zu; save the array again", where,
                 inlay_type_name(values->type), shape_text(values->shape), array_bytes(values),
                 present);
+  return true;
+}
+
+bool npy_check_header(char *bytes, size_t size, const char *where) {
+  return parse_header(bytes, size, where, &(array){0}, &(encoding){0});
+}
+
+static bool parse(char *bytes, size_t size, bool is_read_only, const char *where, array *values) {
+  encoding stored;
+  if (!parse_header(bytes, size, where, values, &stored)) return false;
   if (is_read_only && (stored.is_swapped || stored.is_unicode))
-    values->data = memcpy(allocate(present, 1), values->data, present);
+    values->data = memcpy(allocate(array_bytes(values), 1), values->data, array_bytes(values));
   if (stored.is_swapped) swap_bytes(values, stored);
   if (stored.is_unicode) array_encode_utf8(values);
-  if (is_fortran) *values = to_row_major(values);
+  if (stored.is_fortran) *values = to_row_major(values);
   return true;
 }
 

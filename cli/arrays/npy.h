@@ -8,6 +8,10 @@
  * `bytes`, which may be changed. Errors begin with `where`. */
 bool npy_parse(char *bytes, size_t size, const char *where, array *values);
 
+/* Whether the header is sound and promises `size` bytes in all. It reads only this many of them. */
+enum { NPY_MAX_HEADER_BYTES = 65535 + 12 };
+bool npy_check_header(char *bytes, size_t size, const char *where);
+
 /* The same for a file of any size, which stays mapped until the command exits. `values` must not be
  * written. Only an array whose bytes or axes must be reordered is copied into memory. */
 bool npy_map(const char *path, array *values);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
 
@@ -18,24 +19,49 @@ static const char *open_error_text(int code) {
   return text;
 }
 
+/* The header comes first, so that an entry which is no array of this size is never unpacked. */
+static char *unpack(zip_file_t *file, size_t size, const char *where) {
+  size_t start = size < NPY_MAX_HEADER_BYTES ? size : NPY_MAX_HEADER_BYTES;
+  char head[NPY_MAX_HEADER_BYTES], excess;
+  if (zip_fread(file, head, start) == (zip_int64_t)start) {
+    if (!npy_check_header(head, size, where)) return NULL;
+    char *bytes = memcpy(allocate(size, 1), head, start);
+    /* libzip compares the checksum only in a read that finds nothing left. */
+    if (zip_fread(file, bytes + start, size - start) == (zip_int64_t)(size - start) &&
+        zip_fread(file, &excess, 1) == 0)
+      return bytes;
+  }
+  report("%s is damaged; save the file again", where);
+  return NULL;
+}
+
+/* No entry is read past the size that the archive states for it. */
+static bool check_sizes(zip_t *zip, size_t count, const char *path) {
+  struct stat file;
+  uint64_t room = MAX_FILE_BYTES + (stat(path, &file) == 0 ? (uint64_t)file.st_size : 0);
+  for (size_t i = 0; i < count; i++) {
+    zip_stat_t entry;
+    if (zip_stat_index(zip, i, 0, &entry) != 0) return FAIL("%s: %s", path, zip_strerror(zip));
+    if (entry.size > MAX_FILE_BYTES || entry.size > room)
+      return FAIL(
+          "%s unpacks to over the limit of %d GiB; split it, or save each array as a .npy file",
+          path, MAX_FILE_GIB);
+    room -= entry.size;
+  }
+  return true;
+}
+
 static bool read_entry(zip_t *zip, zip_uint64_t index, const char *path, named_array *entry) {
   zip_stat_t stat;
   if (zip_stat_index(zip, index, 0, &stat) != 0) return FAIL("%s: %s", path, zip_strerror(zip));
   size_t name_length = strlen(stat.name) - (has_extension(stat.name, ".npy") ? strlen(".npy") : 0);
   entry->name = format("%.*s", (int)name_length, stat.name);
   const char *where = format("%s: array \"%s\"", path, entry->name);
-  if (stat.size > MAX_FILE_BYTES)
-    return FAIL("%s unpacks to over the limit of %d GiB; split it", where, MAX_FILE_GIB);
-
   zip_file_t *file = zip_fopen_index(zip, index, 0);
   if (!file) return FAIL("%s: %s", where, zip_strerror(zip));
-  /* libzip compares the checksum only in a read that finds nothing left. */
-  char *bytes = allocate(stat.size, 1), excess;
-  bool is_sound = zip_fread(file, bytes, stat.size) == (zip_int64_t)stat.size &&
-                  zip_fread(file, &excess, 1) == 0;
+  char *bytes = unpack(file, stat.size, where);
   zip_fclose(file);
-  if (!is_sound) return FAIL("%s is damaged; save the file again", where);
-  return npy_parse(bytes, stat.size, where, &entry->values);
+  return bytes && npy_parse(bytes, stat.size, where, &entry->values);
 }
 
 bool npz_read(const char *path, named_array **arrays, size_t *count) {
@@ -47,7 +73,7 @@ bool npz_read(const char *path, named_array **arrays, size_t *count) {
                 open_error_text(code));
   *count = (size_t)zip_get_num_entries(zip, 0);
   *arrays = allocate(*count, sizeof **arrays);
-  bool ok = true;
+  bool ok = check_sizes(zip, *count, path);
   for (size_t i = 0; ok && i < *count; i++) ok = read_entry(zip, i, path, &(*arrays)[i]);
   zip_discard(zip);
   return ok;

@@ -137,6 +137,22 @@ bool table_is_number(const table *cells, size_t row, size_t column) {
   return parse_cell(cells, table_cell(cells, row, column), &value);
 }
 
+bool table_has_number(const table *cells, size_t first_row, size_t column) {
+  for (size_t row = first_row; row < cells->row_count; row++)
+    if (table_is_number(cells, row, column)) return true;
+  return false;
+}
+
+void table_keep_columns(table *cells, size_t first_row, const size_t *columns, size_t count) {
+  for (table_row *row = cells->rows + first_row; row < cells->rows + cells->row_count; row++) {
+    size_t *offsets = cells->cell_offsets + row->first_cell, kept = 0;
+    for (; kept < count && columns[kept] < row->width; kept++)
+      offsets[kept] = offsets[columns[kept]];
+    row->width = kept;
+  }
+  cells->kept_columns = columns;
+}
+
 static const char *why_not_a_number(const table *cells, const char *cell, inlay_type type) {
   if (!*cell) return format("empty%s", missing_value_advice(type));
   if (cell[strspn(cell, DIGITS "+-.,")] == '\0' && strpbrk(cell, ",."))
@@ -157,8 +173,9 @@ bool table_store(const table *cells, size_t row, size_t column, array *values, s
                             ? number_store(values->type, values->data, index, value)
                             : why_not_a_number(cells, cell, values->type);
   if (!problem) return true;
-  return FAIL("%s: line %zu, column %zu, for %s: \"%.40s\" is %s", cells->path,
-              cells->rows[row].line, column + 1, purpose, cell, problem);
+  return FAIL(
+      "%s: line %zu, column %zu, for %s: \"%.40s\" is %s", cells->path, cells->rows[row].line,
+      (cells->kept_columns ? cells->kept_columns[column] : column) + 1, purpose, cell, problem);
 }
 
 /* ---- A table of nothing but numbers ---------------------------------------------------------- */
@@ -178,11 +195,14 @@ static bool is_data(const table *cells, size_t row) {
   return numbers && (!words || width >= cells->rows[cells->row_count - 1].width);
 }
 
-bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
-                     size_t *first_row) {
-  size_t first = 0;
-  while (type != INLAY_STRING && first < cells->row_count && !is_data(cells, first)) first++;
-  if (first == cells->row_count) return FAIL("%s: there is no row of numbers", cells->path);
+size_t table_first_data_row(const table *cells) {
+  size_t row = 0;
+  while (row < cells->row_count && !is_data(cells, row)) row++;
+  return row;
+}
+
+bool table_to_matrix(const table *cells, size_t first, inlay_type type, const char *purpose,
+                     array *values) {
   size_t width = cells->rows[first].width;
   for (size_t row = first; row < cells->row_count; row++)
     if (cells->rows[row].width != width)
@@ -190,7 +210,6 @@ bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, a
                   cells->path, cells->rows[row].line, cells->rows[row].width,
                   plural(cells->rows[row].width), cells->rows[first].line, width);
 
-  *first_row = first;
   *values =
       array_create(type, (array_shape){2, {(int64_t)(cells->row_count - first), (int64_t)width}});
   for (size_t row = first, index = 0; row < cells->row_count; row++)

@@ -18,6 +18,7 @@ typedef struct table {
   size_t *cell_offsets; /* In `text`. */
   char *text;
   bool has_decimal_commas;
+  const size_t *kept_columns; /* If set, where each column is in the file. */
 } table;
 
 bool table_read(const char *path, table *cells);
@@ -31,9 +32,17 @@ bool table_is_number(const table *cells, size_t row, size_t column);
 bool table_store(const table *cells, size_t row, size_t column, array *values, size_t index,
                  const char *purpose);
 
-/* Reads all the numbers, below any title and header, as [rows, columns]. `*first_row` says where
- * they began. Strings begin on the first row. */
-bool table_to_matrix(const table *cells, inlay_type type, const char *purpose, array *values,
-                     size_t *first_row);
+/* Whether a column has a number in `first_row` or below. */
+bool table_has_number(const table *cells, size_t first_row, size_t column);
+
+/* From `first_row` on, leaves only these columns, which are in rising order. */
+void table_keep_columns(table *cells, size_t first_row, const size_t *columns, size_t count);
+
+/* In a table of numbers, the row below any title and header; or else the number of rows. */
+size_t table_first_data_row(const table *cells);
+
+/* Reads every cell from row `first` on, as [rows, columns]. */
+bool table_to_matrix(const table *cells, size_t first, inlay_type type, const char *purpose,
+                     array *values);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -46,12 +47,31 @@ char *read_file(const char *path, size_t *bytes) {
   return ok ? data : NULL;
 }
 
+/* The byte order mark tells iconv() the order, and is dropped. */
+static char *from_utf16(char *utf16, size_t *bytes, const char *path) {
+  size_t left = *bytes, room = *bytes / 2 * 3;
+  char *text = allocate(room + 1, 1), *end = text, *rest = utf16;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  bool is_open = converter != (iconv_t)-1;
+  bool ok = is_open && iconv(converter, &rest, &left, &end, &room) == 0;
+  if (is_open) iconv_close(converter);
+  release(utf16);
+  *bytes = (size_t)(end - text);
+  if (!ok) report("%s: cannot decode the file as UTF-16; save it as UTF-8 text", path);
+  return ok ? text : NULL;
+}
+
 char *read_text_file(const char *path) {
   size_t bytes;
   char *text = read_file(path, &bytes);
+  if (text && (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0))
+    text = from_utf16(text, &bytes, path);
   if (!text) return NULL;
   if (strlen(text) != bytes) {
-    report("%s: the file is binary or UTF-16; save it as UTF-8 text", path);
+    report(
+        "%s: the file has a NUL byte, so it is binary or in another encoding; save it as UTF-8 "
+        "text",
+        path);
     return NULL;
   }
   if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3;

@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The most that is read from one file, or unpacked from one entry of an archive. */
+/* The most that is read from one file, or unpacked from one entry of an archive. It is also the
+ * most by which a whole archive may grow as it is unpacked. */
 #define MAX_FILE_GIB 4
 #define MAX_FILE_BYTES ((uint64_t)MAX_FILE_GIB << 30)
 
@@ -19,7 +20,8 @@ bool has_extension(const char *path, const char *extension);
 /* Returns the bytes and a NUL after them, or reports and returns NULL. */
 char *read_file(const char *path, size_t *bytes);
 
-/* The same for UTF-8 text that is not blank, without its byte order mark. */
+/* The same for text that is not blank: UTF-8, or UTF-16 with a byte order mark. Gives UTF-8,
+ * without the mark. */
 char *read_text_file(const char *path);
 
 /* A file that appears under its name only when it is complete. */

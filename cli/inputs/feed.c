@@ -116,6 +116,11 @@ bool feed_load(feed *inputs, inlay_session *session, const input_settings *setti
                    .input_count = count,
                    .sample_count = 1,
                    .is_series = settings->series};
+  for (int i = 0; i < count; i++) {
+    name_list_add(&inputs->names, inlay_tensor_name(input_tensor(inputs, i)), i);
+    name_list_add(&inputs->names, inlay_tensor_source_name(input_tensor(inputs, i)), i);
+  }
+  name_list_sort(&inputs->names);
   inlay_error error;
   if (settings->shapes.count && apply_shapes(session, &settings->shapes, &error) != INLAY_OK)
     return FAIL("%s", error.message);

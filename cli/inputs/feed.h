@@ -3,6 +3,7 @@
 #define CLI_INPUTS_FEED_H
 
 #include "arrays/array.h"
+#include "base/names.h"
 #include "shapes.h"
 
 /* What black and white become. */
@@ -37,6 +38,7 @@ typedef struct feed {
   int input_count;
   size_t sample_count;
   bool is_series;
+  name_list names; /* Both names of each input. */
 } feed;
 
 /* Reads every input that `settings` names, and resizes the session to fit them. */

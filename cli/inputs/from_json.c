@@ -16,6 +16,41 @@ static bool give_json(feed *inputs, const char *source, int input, const json_t 
          give_input(inputs, input, given);
 }
 
+/* Other keys are left out like a CSV file's other columns, except where a misspelt name would then
+ * go unnoticed as zeros. */
+static bool may_ignore_keys(const feed *inputs, json_t *object) {
+  const char *name;
+  json_t *member;
+  json_object_foreach(object, name, member) {
+    if (find_input(inputs, name) != NO_INPUT) return !inputs->settings->zeros;
+  }
+  return false;
+}
+
+static void drop_other_keys(const feed *inputs, json_t *object, json_t *dropped) {
+  const char *name;
+  json_t *member;
+  void *next;
+  json_object_foreach_safe(object, next, name, member) {
+    if (find_input(inputs, name) != NO_INPUT) continue;
+    if (json_object_set_new(dropped, name, json_null()) != 0) exit_out_of_memory();
+    json_object_del(object, name);
+  }
+}
+
+/* `document` is an object, or a list of them. */
+static void ignore_other_keys(const feed *inputs, const char *path, json_t *document) {
+  json_t *dropped = json_object(), *record;
+  size_t index;
+  drop_other_keys(inputs, document, dropped);
+  json_array_foreach(document, index, record) drop_other_keys(inputs, record, dropped);
+  size_t count = json_object_size(dropped);
+  if (count)
+    WARN("%s: ignored %zu key%s that no input is named after: \"%s\"%s", path, count, plural(count),
+         json_object_iter_key(json_object_iter(dropped)), count > 1 ? ", ..." : "");
+  json_decref(dropped);
+}
+
 static bool read_object(feed *inputs, const char *path, json_t *object, bool is_stacked) {
   const char *name;
   json_t *member;
@@ -62,6 +97,8 @@ static bool read_document(feed *inputs, const char *path, int input, json_t *doc
     return give_json(inputs, path, input == NO_INPUT ? require_sole_input(inputs, path) : input,
                      document, series);
   if (input != NO_INPUT) return FAIL("%s names its inputs; pass it with --inputs", path);
+  if (may_ignore_keys(inputs, is_records ? json_array_get(document, 0) : document))
+    ignore_other_keys(inputs, path, document);
   return is_records ? read_records(inputs, path, document)
                     : read_object(inputs, path, document, series);
 }

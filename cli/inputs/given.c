@@ -1,6 +1,4 @@
 /* Naming inputs, and keeping the values that each is given. */
-#include <strings.h>
-
 #include "arrays/quantized.h"
 #include "base/report.h"
 #include "inputs/sources.h"
@@ -45,15 +43,9 @@ int find_input(const feed *inputs, const char *name) {
   if (!*name) return NO_INPUT;
   int found = inlay_session_input_index(inputs->session, name);
   if (found >= 0) return found;
-  for (int i = 0; i < inputs->input_count; i++) {
-    const inlay_tensor *tensor = input_tensor(inputs, i);
-    if (strcasecmp(name, inlay_tensor_name(tensor)) != 0 &&
-        strcasecmp(name, inlay_tensor_source_name(tensor)) != 0)
-      continue;
-    if (found >= 0) return NO_INPUT;
-    found = i;
-  }
-  return found >= 0 ? found : NO_INPUT;
+  name_list alike = name_list_find(inputs->names, name);
+  bool is_one = alike.count && alike.entries[0].item == alike.entries[alike.count - 1].item;
+  return is_one ? (int)alike.entries[0].item : NO_INPUT;
 }
 
 int require_input(const feed *inputs, const char *name, const char *source) {

@@ -96,9 +96,12 @@ bool read_features(const char *path, const feature_choice *choice, named_array *
   for (size_t i = 0; i < fields.count; i++) text_list_add(&present, fields.items[i].name);
   if (!choose(path, &present, choice, &chosen)) return false;
   *features = allocate(*count = chosen.count, sizeof **features);
-  for (size_t i = 0; i < chosen.count; i++)
-    if (!read_feature(&fields.items[find_text(&present, chosen.items[i])], &(*features)[i]))
-      return false;
+  for (size_t i = 0, at = 0; i < chosen.count; i++) {
+    /* Unless they were named, they are in the file's order. */
+    if (choice->wanted.count) at = find_text(&present, chosen.items[i]);
+    while (strcmp(present.items[at], chosen.items[i]) != 0) at++;
+    if (!read_feature(&fields.items[at], &(*features)[i])) return false;
+  }
   return true;
 }
 

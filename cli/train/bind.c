@@ -6,7 +6,9 @@
 
 #include "arrays/quantized.h"
 #include "arrays/strings.h"
+#include "base/json.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/report.h"
 #include "train/dataset.h"
 
@@ -102,21 +104,40 @@ static const char **find_class(text_list classes, const char *name) {
                                 sizeof name, compare_names);
 }
 
+/* They may be meant, as for handwritten letters. */
+static void warn_of_letter_case(const part *p) {
+  name_list names = {0};
+  for (size_t i = 0; i < p->classes.count; i++) name_list_add(&names, p->classes.items[i], i);
+  name_list_sort(&names);
+  for (size_t i = 1; i < names.count; i++) {
+    const char *a = names.entries[i - 1].name, *b = names.entries[i].name;
+    if (strcasecmp(a, b) != 0) continue;
+    WARN("%s: \"%s\" and \"%s\" are two classes; if they are one, spell them alike", p->source.path,
+         a, b);
+    return;
+  }
+}
+
 static bool list_classes(part *p, int64_t most) {
   const array *names = &p->source.values;
-  for (size_t i = 0, count = shape_count(names->shape); i < count; i++) {
+  json_t *seen = json_object();
+  for (size_t i = 0; i < shape_count(names->shape) && (int64_t)p->classes.count <= most; i++) {
     char *name = array_string_text(names, i);
-    if (!*name || find_class(p->classes, name)) {
+    if (!*name || json_object_get(seen, name)) {
       release(name);
       continue;
     }
+    if (json_object_set_new_nocheck(seen, name, json_null()) != 0) exit_out_of_memory();
     text_list_add(&p->classes, name);
-    qsort((void *)p->classes.items, p->classes.count, sizeof name, compare_names);
-    if ((int64_t)p->classes.count > most)
-      return FAIL("%s: there are more classes than the %" PRId64 " of %s: %s%s", p->source.path,
-                  most, p->purpose, abridged(p->classes),
-                  most == 1 ? "; for two classes and one output use --loss binary" : "");
   }
+  json_decref(seen);
+  if (p->classes.count)
+    qsort((void *)p->classes.items, p->classes.count, sizeof(char *), compare_names);
+  if ((int64_t)p->classes.count > most)
+    return FAIL("%s: there are more classes than the %" PRId64 " of %s: %s%s", p->source.path, most,
+                p->purpose, abridged(p->classes),
+                most == 1 ? "; for two classes and one output use --loss binary" : "");
+  warn_of_letter_case(p);
   return true;
 }
 
@@ -151,9 +172,11 @@ static bool prepare_values(part *p, bool quantize, const part *training) {
   bool takes_names =
       p->class_count || (p->objective.loss == INLAY_LOSS_BINARY_CROSSENTROPY && p->width == 1);
   if (source->cells) {
-    inlay_type read_as = takes_names && holds_no_number(source) ? INLAY_STRING
-                         : is_real                              ? INLAY_FLOAT32
-                                                                : type;
+    inlay_type read_as =
+        takes_names && !table_has_number(source->cells, source->first_row, source->columns[0])
+            ? INLAY_STRING
+        : is_real ? INLAY_FLOAT32
+                  : type;
     if (!read_columns(source, read_as, p->purpose)) return false;
   }
   if (takes_names && source->values.type == INLAY_STRING) return number_classes(p, training);
@@ -168,14 +191,23 @@ static bool prepare_values(part *p, bool quantize, const part *training) {
                       array_quantize(p->tensor, &source->values, where));
 }
 
+static const char *heading_of(const field *columns, int64_t index) {
+  return table_cell(columns->cells, columns->first_row - 1, columns->columns[index]);
+}
+
 /* Columns that were taken in order must come in the same order. */
 static bool check_same_columns(const part *p, const part *training) {
   const field *a = &p->source, *b = &training->source;
-  if (!a->cells || !b->cells || a->is_nameless || b->is_nameless || p->is_named ||
-      p->role != PART_INPUT || strcasecmp(p->origin, training->origin) == 0)
+  if (!a->has_header || !b->has_header || (p->is_named && !a->is_joined) || p->role != PART_INPUT)
     return true;
-  return FAIL("%s has the columns %s for %s, but %s has %s; choose them with --input", a->path,
-              p->origin, p->purpose, b->path, training->origin);
+  for (int64_t i = 0; i < a->values.shape.sizes[1] && i < b->values.shape.sizes[1]; i++)
+    if (strcasecmp(heading_of(a, i), heading_of(b, i)) != 0)
+      return FAIL(
+          "%s has the columns %s for %s, but %s has %s, so \"%s\" would stand for \"%s\"; choose "
+          "them with --input",
+          a->path, p->origin, p->purpose, b->path, training->origin, heading_of(a, i),
+          heading_of(b, i));
+  return true;
 }
 
 bool dataset_bind(dataset *data, inlay_trainer *trainer, const data_settings *settings,

@@ -14,7 +14,9 @@ typedef struct field {
 
   const table *cells; /* NULL unless it is columns. */
   size_t first_row;
+  bool has_header; /* In the row before. */
   size_t *columns; /* One for each element of an example. */
+  bool is_joined;  /* So `columns` is its own, and can grow. */
 } field;
 
 typedef struct field_list {
@@ -44,8 +46,6 @@ bool read_table_fields(const char *path, field_list *fields);
 
 /* Puts the columns of `more` after those of `joined`, which may start as {0}. */
 bool join_columns(field *joined, const field *more);
-
-bool holds_no_number(const field *columns);
 
 /* Gives `columns` their values. */
 bool read_columns(field *columns, inlay_type type, const char *purpose);

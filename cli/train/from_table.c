@@ -13,6 +13,13 @@ static size_t count_numbers(const table *cells, size_t row) {
   return count;
 }
 
+/* Prose with commas can be wider than the table. A header and then numbers follow it. */
+static bool is_wide_title(const table *cells, size_t row, size_t full) {
+  return row + 2 < cells->row_count && cells->rows[row].width > full &&
+         cells->rows[row + 1].width == full && !count_numbers(cells, row + 1) &&
+         2 * count_numbers(cells, row + 2) >= full;
+}
+
 /* A title is narrower than the table, and has a word in it. A row that is most of the table's width
  * and lies just above numbers is rather a header that lacks a name, which is reported later. */
 static size_t skip_titles(const table *cells) {
@@ -23,7 +30,7 @@ static size_t skip_titles(const table *cells) {
     if (count_numbers(cells, row) == width ||
         (2 * width > full && 2 * count_numbers(cells, row + 1) > full))
       break;
-  return row;
+  return row + is_wide_title(cells, row, full);
 }
 
 /* Whether the row's numbers read 0, 1, 2 and so on, as pandas heads columns that have no names. */
@@ -49,15 +56,17 @@ static bool is_header(const table *cells, size_t row) {
 static size_t column_count(const field *columns) { return (size_t)columns->values.shape.sizes[1]; }
 
 bool join_columns(field *joined, const field *more) {
-  if (!joined->name) return *joined = *more, true;
+  if (!joined->name) return *joined = *more, joined->is_joined = false, true;
   if (!joined->cells || joined->cells != more->cells)
     return FAIL("%s: \"%s\" and \"%s\" cannot be joined; only columns of one CSV file can",
                 more->path, joined->name, more->name);
   size_t count = column_count(joined), added = column_count(more);
-  size_t *columns = allocate(count + added, sizeof *columns);
-  memcpy(columns, joined->columns, count * sizeof *columns);
-  memcpy(columns + count, more->columns, added * sizeof *columns);
-  joined->columns = columns;
+  if (!joined->is_joined)
+    joined->columns =
+        memcpy(allocate(count, sizeof(size_t)), joined->columns, count * sizeof(size_t));
+  joined->is_joined = true;
+  joined->columns = reserve(joined->columns, count + added, sizeof(size_t));
+  memcpy(joined->columns + count, more->columns, added * sizeof(size_t));
   joined->values.shape.sizes[1] += (int64_t)added;
   return true;
 }
@@ -73,7 +82,7 @@ static bool parse_element(const char *heading, int *length, size_t *element) {
 }
 
 /* `places` maps each heading to its column. */
-static bool gather_elements(field *group, const json_t *places, size_t width) {
+static void gather_elements(field *group, const json_t *places) {
   size_t count = 0;
   for (const json_t *place;
        (place = json_object_get(places, format("%s[%zu]", group->name, count))); count++) {
@@ -81,16 +90,6 @@ static bool gather_elements(field *group, const json_t *places, size_t width) {
     group->columns[count] = (size_t)json_integer_value(place);
   }
   group->values.shape.sizes[1] = (int64_t)count;
-  for (size_t i = 0; i < width; i++) {
-    int length;
-    size_t element;
-    const char *heading = table_cell(group->cells, group->first_row - 1, i);
-    if (parse_element(heading, &length, &element) && element > count &&
-        (size_t)length == strlen(group->name) && strncmp(heading, group->name, length) == 0)
-      return FAIL("%s: there is a column %s, but %s[%zu] is missing", group->path, heading,
-                  group->name, count);
-  }
-  return true;
 }
 
 static field one_column(field like, const char *name, size_t column) {
@@ -120,8 +119,11 @@ static bool add_named(field like, size_t width, json_t *places, field_list *fiel
     if (!group.name || !json_object_get(places, format("%s[0]", group.name))) {
       if (*heading) add_field(fields, one_column(like, heading, i));
     } else if (element == 0) {
-      if (!gather_elements(&group, places, width)) return false;
+      gather_elements(&group, places);
       add_field(fields, group);
+    } else if (!json_object_get(places, format("%s[%zu]", group.name, element - 1))) {
+      return FAIL("%s: there is a column %s, but %s[%zu] is missing", like.path, heading,
+                  group.name, element - 1);
     }
   }
   return true;
@@ -146,7 +148,8 @@ bool read_table_fields(const char *path, field_list *fields) {
                 .is_nameless = !has_header,
                 .values.shape = {2, {(int64_t)rows, 1}},
                 .cells = cells,
-                .first_row = first_row};
+                .first_row = first_row,
+                .has_header = has_header};
   if (!has_header) {
     for (size_t i = 0; i < width; i++)
       add_field(fields, one_column(like, format("column%zu", i + 1), i));
@@ -156,12 +159,6 @@ bool read_table_fields(const char *path, field_list *fields) {
   bool ok = add_named(like, width, places, fields);
   json_decref(places);
   return ok && (fields->count > before || FAIL("%s: no column has a name", path));
-}
-
-bool holds_no_number(const field *columns) {
-  for (size_t row = columns->first_row; row < columns->cells->row_count; row++)
-    if (table_is_number(columns->cells, row, columns->columns[0])) return false;
-  return true;
 }
 
 bool read_columns(field *columns, inlay_type type, const char *purpose) {

@@ -1,8 +1,8 @@
 /* Deciding which arrays or columns are the inputs, the labels and the examples' weights. */
 #include <string.h>
-#include <strings.h>
 
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/report.h"
 #include "train/dataset.h"
 
@@ -11,6 +11,7 @@ enum { MAX_LISTED_NAMES = 12 };
 typedef struct matcher {
   dataset *data;
   field_list fields;
+  name_list names; /* Of the fields. */
   const inlay_session *ports;
   int input_count, label_count;
 } matcher;
@@ -77,10 +78,12 @@ static void list_parts(matcher *m, const inlay_train_options *options) {
 
 static field *find_field(const matcher *m, const char *name, bool even_used) {
   field *found = NULL;
-  for (field *f = m->fields.items; f < m->fields.items + m->fields.count; f++) {
+  name_list alike = name_list_find(m->names, name);
+  for (size_t i = 0; i < alike.count; i++) {
+    field *f = &m->fields.items[alike.entries[i].item];
     if (f->is_used && !even_used) continue;
     if (strcmp(f->name, name) == 0) return f;
-    if (!found && strcasecmp(f->name, name) == 0) found = f;
+    if (!found) found = f;
   }
   return found;
 }
@@ -180,12 +183,14 @@ static bool report_missing(const matcher *m, const part *p) {
                   : "; or name the outputs to train with --loss OUTPUT=LOSS");
 }
 
-/* Columns are dealt out by the widths of the ports, and the last port takes all that are left. */
-static bool take_next(const matcher *m, part *p, bool is_last) {
+/* Columns are dealt out by the widths of the ports, and the last port takes all that are left.
+ * Every field before `*next` is used. */
+static bool take_next(const matcher *m, part *p, bool is_last, size_t *next) {
   bool is_class = p->objective.loss == INLAY_LOSS_SPARSE_CROSSENTROPY;
   int64_t wanted = is_class ? 1 : example_width(port_of(m, p));
   text_list names = {0};
-  for (field *f = m->fields.items; f < m->fields.items + m->fields.count; f++) {
+  for (; *next < m->fields.count; ++*next) {
+    field *f = &m->fields.items[*next];
     if (f->is_used) continue;
     if (names.count && (!f->cells || f->cells != p->source.cells) && is_last)
       return report_missing(m, p);
@@ -206,20 +211,26 @@ static bool take_leftovers(const matcher *m) {
     has_names |= !m->fields.items[i].is_used && !m->fields.items[i].is_nameless;
   for (part *p = parts; p < parts + m->input_count + m->label_count; p++)
     if (!p->origin) open[p->role]++, last = p;
+  size_t next = 0;
   for (part *p = parts; last && p <= last; p++) {
     if (p->origin) continue;
     if (has_names && open[p->role] > 1) return report_missing(m, p);
-    if (!take_next(m, p, p == last)) return false;
+    if (!take_next(m, p, p == last, &next)) return false;
   }
   return true;
 }
 
-static bool check_names_differ(const matcher *m, size_t first_new) {
-  for (const field *f = m->fields.items + first_new; f < m->fields.items + m->fields.count; f++)
-    for (const field *old = m->fields.items; old < m->fields.items + first_new; old++)
-      if (strcmp(f->name, old->name) == 0)
-        return FAIL("both %s and %s have \"%s\"; join their examples, or give each as NAME=FILE",
-                    old->path, f->path, f->name);
+/* Adds the names of the latest source's fields, which must differ from those of earlier ones. */
+static bool add_names(matcher *m, size_t first_new) {
+  const field *fields = m->fields.items;
+  for (size_t i = first_new; i < m->fields.count; i++) {
+    const field *old = find_field(m, fields[i].name, true);
+    if (old && strcmp(fields[i].name, old->name) == 0)
+      return FAIL("both %s and %s have \"%s\"; join their examples, or give each as NAME=FILE",
+                  old->path, fields[i].path, old->name);
+  }
+  for (size_t i = first_new; i < m->fields.count; i++) name_list_add(&m->names, fields[i].name, i);
+  name_list_sort(&m->names);
   return true;
 }
 
@@ -230,8 +241,7 @@ bool dataset_match(dataset *data, text_list sources, const data_settings *settin
   const image_request images = {inlay_session_input(ports, 0), settings->scale, settings->quantize};
   for (size_t i = 0; i < sources.count; i++) {
     size_t before = m.fields.count;
-    if (!read_fields(sources.items[i], &images, &m.fields) || !check_names_differ(&m, before))
-      return false;
+    if (!read_fields(sources.items[i], &images, &m.fields) || !add_names(&m, before)) return false;
   }
   list_parts(&m, options);
   part *labels = data->parts + m.input_count, *end = labels + m.label_count;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "arrays/number.h"
 #include "base/json.h"
@@ -102,7 +103,7 @@ static int find_setting(const char *key) {
   char *flag = format("%s", key);
   for (char *mark; (mark = strchr(flag, '_'));) *mark = '-';
   for (int i = 0; i < SETTING_COUNT; i++)
-    if (strcmp(flag, table[i].name) == 0) return i;
+    if (strcasecmp(flag, table[i].name) == 0) return i;
   return -1;
 }
 
@@ -150,7 +151,7 @@ static bool gather(const char *path, json_t *object, const char *group, text_lis
   const char *key;
   json_t *value;
   json_object_foreach(object, key, value) {
-    int found = find_setting(group && strcmp(key, "name") == 0 ? group : key);
+    int found = find_setting(group && strcasecmp(key, "name") == 0 ? group : key);
     if (found < 0)
       return FAIL("%s: \"%s\" is not a setting; inlay train --help lists them", path, key);
     const option *setting = &table[found];

@@ -60,11 +60,19 @@ TEST(forms_that_are_refused) {
     write_text("in.csv", rows[i][0]);
     expect_failure(RUN, 1, rows[i][1]);
   }
-  write_bytes("in.csv",
-              "\xff\xfe"
-              "1\0\n\0",
-              6);
-  expect_failure(RUN, 1, "UTF-8");
+  write_bytes("in.csv", "1\0\n\0", 4);
+  expect_failure(RUN, 1, "save it as UTF-8");
+  write_bytes("in.csv", "\xff\xfe\0\xd8", 4);
+  expect_failure(RUN, 1, "cannot decode the file as UTF-16");
+}
+
+TEST(utf16_in_either_order) {
+  save_echo_model(INLAY_STRING, SHAPE(1));
+  write_bytes("le.csv", "\xff\xfeX\0\r\0\n\0\xac\x20\x3d\xd8\0\xde", 14);
+  write_bytes("be.json", "\xfe\xff\0[\0\"\x20\xac\xd8\x3d\xde\0\0\"\0]", 16);
+  const char *clean = "x\n\"\xe2\x82\xac\xf0\x9f\x98\x80\"\n";
+  expect_prints("inlay run m.tflite --csv --inputs le.csv", clean);
+  expect_prints("inlay run m.tflite --csv --inputs be.json", clean);
 }
 
 TEST(an_assigned_input_holds_for_every_row) {
@@ -79,7 +87,13 @@ TEST(a_sole_input_takes_the_columns_in_order) {
   write_text("in.csv", "5,6\n7,8\n");
   assert_string_equal(expect_prints(RUN, clean), "");
   write_text("in.csv", "width,height\n5,6\n7,8\n");
-  expect_contains(expect_prints(RUN, clean), "took the columns in order");
+  expect_contains(expect_prints(RUN, clean), "in order, not by their names: \"width\", \"height\"");
+  write_text("in.csv", ",width,note,height\n0,5,new,6\n1,7,,8\n");
+  expect_contains(expect_prints(RUN, clean), "ignored 2 columns with no heading or no number");
+  write_text("in.csv", "note,width,height\nnew,5,6\nold,7,eight\n");
+  expect_contains(shell(RUN).err, "line 3, column 3");
+  write_text("in.csv", "id,width,height\n1,5,6\n");
+  expect_failure(RUN, 1, "a row has 3 values");
   write_text("in.csv", "5,six\n7,8\n");
   expect_failure(RUN, 1, "line 1, column 2");
   write_text("in.csv", "5,6\n7\n");
@@ -99,5 +113,5 @@ TEST(a_file_for_one_input_is_a_matrix) {
 }
 
 TEST_MAIN(CASE(forms_that_give_the_clean_result), CASE(forms_that_are_refused),
-          CASE(an_assigned_input_holds_for_every_row),
+          CASE(utf16_in_either_order), CASE(an_assigned_input_holds_for_every_row),
           CASE(a_sole_input_takes_the_columns_in_order), CASE(a_file_for_one_input_is_a_matrix))

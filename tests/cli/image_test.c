@@ -2,6 +2,7 @@
 #include <stb_image_write.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "shell.h"
 
 #define RUN "inlay run m.tflite --json --input in.png "
@@ -58,6 +59,33 @@ TEST(a_jpeg_is_resized_and_turned_grey) {
       "16x8 resized to 2x1, grey");
 }
 
+/* A black pixel, whose stream goes on with runs of 258 zeros. stb reads no checksum. */
+static void write_overlong_png(size_t eights_of_runs) {
+  static const char start[] =
+      "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0sum!sizeIDAT\x78\1";
+  /* In deflate's fixed code: the block's header and a zero, each run, and the block's end. */
+  enum { FIRST = 0x63, FIRST_BITS = 11, RUN_CODE = 0xa3, RUN_BITS = 13, END_BYTES = 7 };
+  size_t stream = eights_of_runs * RUN_BITS + END_BYTES, size = sizeof start - 1 + stream + 16;
+  unsigned char *bytes = memcpy(allocate(size, 1), start, sizeof start - 1),
+                *bits = bytes + sizeof start - 1;
+  for (int i = 0; i < 4; i++) bits[-7 - i] = (unsigned char)((stream + 2) >> 8 * i);
+  *bits = FIRST;
+  for (size_t run = 0, at = FIRST_BITS; run < 8 * eights_of_runs; run++, at += RUN_BITS) {
+    bits[at / 8] |= (unsigned char)(RUN_CODE << at % 8);
+    bits[at / 8 + 1] |= RUN_CODE << at % 8 >> 8;
+  }
+  memcpy(bytes + size - 8, (char[]){'I', 'E', 'N', 'D'}, 4);
+  write_bytes("in.png", bytes, size);
+}
+
+TEST(a_png_may_not_unpack_far_past_its_pixels) {
+  save_echo_model(INLAY_INT32, SHAPE(1, 1, 1, 1));
+  write_overlong_png(6000);
+  expect_prints(RUN, X("[[[[0]]]]"));
+  write_overlong_png(33000);
+  expect_failure(RUN, 1, "over the limit of 64 MiB more than its 1x1 pixels need");
+}
+
 TEST(faults) {
   write_png();
   save_echo_model(INLAY_FLOAT32, SHAPE(1, 6));
@@ -69,4 +97,5 @@ TEST(faults) {
 }
 
 TEST_MAIN(CASE(scaling_is_chosen_and_stated), CASE(integer_inputs), CASE(layouts),
-          CASE(a_jpeg_is_resized_and_turned_grey), CASE(faults))
+          CASE(a_jpeg_is_resized_and_turned_grey), CASE(a_png_may_not_unpack_far_past_its_pixels),
+          CASE(faults))

@@ -74,6 +74,13 @@ TEST(json_files) {
   expect_prints(RUN "--inputs one.JSON --input a=1,2", "sum[0],sum[1]\n2.0,3.0\n");
   write_text("rows.json", "[{\"a\": [1, 2], \"b\": 1}, {\"b\": 2, \"a\": [3, 4]}]");
   expect_prints(RUN "--inputs rows.json", "sum[0],sum[1]\n2.0,3.0\n5.0,6.0\n");
+  write_text("rows.json",
+             "[{\"id\": null, \"a\": [1, 2], \"b\": 1}, {\"b\": 2, \"a\": [3, 4], \"by\": {}}]");
+  expect_contains(expect_prints(RUN "--inputs rows.json", "sum[0],sum[1]\n2.0,3.0\n5.0,6.0\n"),
+                  "ignored 2 keys that no input is named after: \"id\", ...");
+  write_text("one.json", "{\"a\": [1, 2], \"b\": 1, \"note\": \"new\"}");
+  expect_contains(expect_prints(RUN "--inputs one.json", "sum[0],sum[1]\n2.0,3.0\n"), "\"note\"");
+  expect_failure(RUN "--inputs one.json --zeros", 1, "no input \"note\"");
   write_text("a.json", "[5, 6]");
   expect_prints(RUN "--input a=a.json --zeros", "sum[0],sum[1]\n5.0,6.0\n");
 }

@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include "arrays/npz.h"
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "shell.h"
@@ -104,6 +105,42 @@ TEST(damaged_files) {
       1, "damaged");
 }
 
+/* Each entry holds a short array, but the archive's directory states this size for it. */
+static void write_boastful_npz(int entries, uint32_t stated) {
+  size_t size;
+  const char *entry =
+      npy_bytes((npy_case){1, "'<i4'", "False", "(1,)", BYTES("abcd"), NULL}, &size);
+  zip_t *zip = zip_open(path_in_folder("in.npz"), ZIP_CREATE | ZIP_TRUNCATE, NULL);
+  for (int i = 0; i < entries; i++)
+    assert_int_equal(
+        zip_file_add(zip, format("%d.npy", i), zip_source_buffer(zip, entry, size, 0), 0), i);
+  assert_int_equal(zip_close(zip), 0);
+  char *bytes = read_file(path_in_folder("in.npz"), &size);
+  for (size_t at = 0; at + 28 <= size; at++)
+    if (memcmp(bytes + at, "PK\1\2", 4) == 0) memcpy(bytes + at + 24, &stated, sizeof stated);
+  write_bytes("in.npz", bytes, size);
+}
+
+TEST(an_archive_that_would_grow_too_much_is_not_unpacked) {
+  save_echo_model(INLAY_INT32, SHAPE(1));
+  write_boastful_npz(5, 1 << 30);
+  expect_failure(RUN "in.npz", 1, "in.npz unpacks to over the limit of 4 GiB");
+  write_boastful_npz(1, 1 << 30);
+  expect_failure(RUN "in.npz", 1, "damaged");
+}
+
+TEST(an_entry_may_be_longer_than_any_header) {
+  enum { LENGTH = 40000 };
+  int32_t *numbers = allocate(LENGTH, sizeof *numbers);
+  for (int i = 0; i < LENGTH; i++) numbers[i] = i;
+  write_compressed_npz("x.npy", (npy_case){1, "'<i4'", "False", "(40000,)", (char *)numbers,
+                                           LENGTH * sizeof *numbers, NULL});
+  named_array *arrays;
+  size_t count;
+  assert_true(npz_read(path_in_folder("in.npz"), &arrays, &count));
+  assert_memory_equal(arrays[0].values.data, numbers, LENGTH * sizeof *numbers);
+}
+
 TEST(outputs_keep_their_types_and_come_back) {
   static const struct {
     inlay_type type;
@@ -140,4 +177,6 @@ TEST(a_series_may_be_empty) {
 }
 
 TEST_MAIN(CASE(layouts_and_types), CASE(faulty_arrays), CASE(damaged_files),
+          CASE(an_archive_that_would_grow_too_much_is_not_unpacked),
+          CASE(an_entry_may_be_longer_than_any_header),
           CASE(outputs_keep_their_types_and_come_back), CASE(a_series_may_be_empty))

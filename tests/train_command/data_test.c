@@ -56,16 +56,19 @@ TEST(columns) {
   save_line();
   static const struct {
     const char *why, *text, *flags;
-  } cases[] = {{"no header", "1,2,1.5\n3,0,-2\n2,2,.25\n0,1,3\n4,1,1\n", ""},
-               {"label first", "1.5,1,2\n-2,3,0\n.25,2,2\n3,0,1\n1,4,1\n", "--label column1"},
-               {"named", "id,x[1],y,x[0]\na,2,1.5,1\nb,0,-2,3\nc,2,.25,2\nd,1,3,0\ne,1,1,4\n", ""},
-               {"coordinates", "label,x,y\n1.5,1,2\n-2,3,0\n.25,2,2\n3,0,1\n1,4,1\n", ""},
-               {"pandas", ",0,1,cost\n0,1,2,1.5\n1,3,0,-2\n2,2,2,.25\n3,0,1,3\n4,4,1,1\n", ""},
-               {"chosen", "b,id,a,y\n2,,1,1.5\n0,,3,-2\n2,,2,.25\n1,,0,3\n1,,4,1\n", "--input a,b"},
-               {"from a spreadsheet",
-                "\xef\xbb\xbfMy "
-                "data\r\nRows;5\r\n\r\na;b;c\r\n1;2;1,5\r\n3;0;-2\r\n2;2;0,25\r\n0;1;3\r\n4;1;1",
-                ""}};
+  } cases[] = {
+      {"no header", "1,2,1.5\n3,0,-2\n2,2,.25\n0,1,3\n4,1,1\n", ""},
+      {"label first", "1.5,1,2\n-2,3,0\n.25,2,2\n3,0,1\n1,4,1\n", "--label column1"},
+      {"named", "id,x[1],y,x[0]\na,2,1.5,1\nb,0,-2,3\nc,2,.25,2\nd,1,3,0\ne,1,1,4\n", ""},
+      {"coordinates", "label,x,y\n1.5,1,2\n-2,3,0\n.25,2,2\n3,0,1\n1,4,1\n", ""},
+      {"pandas", ",0,1,cost\n0,1,2,1.5\n1,3,0,-2\n2,2,2,.25\n3,0,1,3\n4,4,1,1\n", ""},
+      {"chosen", "b,id,a,y\n2,,1,1.5\n0,,3,-2\n2,,2,.25\n1,,0,3\n1,,4,1\n", "--input a,b"},
+      {"a title with commas",
+       "Costs, by week, in euros, net\na,b,y\n1,2,1.5\n3,0,-2\n2,2,.25\n0,1,3\n4,1,1\n", ""},
+      {"from a spreadsheet",
+       "\xef\xbb\xbfMy "
+       "data\r\nRows;5\r\n\r\na;b;c\r\n1;2;1,5\r\n3;0;-2\r\n2;2;0,25\r\n0;1;3\r\n4;1;1",
+       ""}};
   for (int i = 0; i < COUNT(cases); i++) {
     write_text("d.csv", cases[i].text);
     expect_line_losses(history_of(BY_HAND "--data d.csv %s && : %s", cases[i].flags, cases[i].why),
@@ -104,6 +107,31 @@ TEST(faulty_data_is_named) {
   expect_failure(TRAIN "--data .", 1, "is not [batch, height, width");
 }
 
+TEST(a_wide_table_keeps_its_order_in_validation) {
+  subgraph *g = new_graph();
+  add_output(dense_layer(add_input(g, "x", INLAY_FLOAT32, SHAPE(1, 16)), 1), "out");
+  save_model(g);
+  const char *row = "1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7";
+  write_text("d.csv", format("a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p\n%s\n", row));
+  write_text("v.csv", format("A,b,c,d,e,f,g,h,i,j,k,l,n,m,o,p\n%s\n", row));
+  write_text("y.csv", "y\n1\n");
+  for (int named = 0; named <= 1; named++) {
+    const char *x = named ? "x=" : "";
+    expect_failure(
+        format(TRAIN
+               "--data %sd.csv --data y.csv --validation-data %sv.csv --validation-data y.csv",
+               x, x),
+        1, "\"n\" would stand for \"m\"");
+  }
+}
+
+TEST(settings_in_any_letter_case) {
+  save_line();
+  write_text("c.json", "{\"Optimizer\": {\"Name\": \"SGD\", \"LEARNING_RATE\": 0.0625}}");
+  expect_line_losses(
+      history_of("--data d.npz --config c.json --batch-size 2 --no-shuffle --epochs 2"), NULL);
+}
+
 TEST(classes_as_numbers_names_or_rows) {
   save_classifier();
   write_text("n.csv", "a,b,y\n1,0,2\n0,1,0\n1,1,1\n");
@@ -116,6 +144,9 @@ TEST(classes_as_numbers_names_or_rows) {
   expect_prints("tr -d ' \\n' <h.json | grep -o '\"classes[^]]*'",
                 "\"classes\":[\"Yak\",\"cat\",\"wolf\"\n");
 
+  write_text("c.csv", "1,0,cat\n0,1,Cat\n1,1,dog\n");
+  expect_contains(shell(TRAIN "--data c.csv --loss sparse").err,
+                  "\"Cat\" and \"cat\" are two classes");
   expect_failure(TRAIN "--data n.csv", 1, "for classes use --loss sparse");
   expect_failure(TRAIN "--data r.csv --loss sparse", 1, "use --loss categorical");
   write_text("v.csv", "1,0,dog\n");
@@ -208,7 +239,8 @@ TEST(npy_files_larger_than_memory_are_mapped) {
 }
 
 TEST_MAIN(CASE(arrays_of_any_type_and_name), CASE(weights_and_spare_arrays), CASE(columns),
-          CASE(faulty_data_is_named), CASE(classes_as_numbers_names_or_rows),
+          CASE(faulty_data_is_named), CASE(a_wide_table_keeps_its_order_in_validation),
+          CASE(settings_in_any_letter_case), CASE(classes_as_numbers_names_or_rows),
           CASE(several_inputs_and_outputs), CASE(a_free_axis_follows_the_data),
           CASE(a_quantized_input_takes_stored_or_real_values),
           CASE(a_folder_of_images_for_each_class), CASE(npy_files_larger_than_memory_are_mapped))
