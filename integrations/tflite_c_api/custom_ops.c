@@ -181,12 +181,17 @@ static inlay_status shapes(void *options, inlay_job *job) {
   return status;
 }
 
+static bool allocate_temporaries(kernel *k) {
+  for (size_t i = k->operand_count; i < k->context.tensors_size; i++)
+    if (k->tensors[i].allocation_type != kTfLitePersistentRo && !make_dynamic(&k->tensors[i]))
+      return false;
+  return true;
+}
+
 static inlay_status prepare(void *options, inlay_job *job) {
   kernel *k;
   inlay_status status = start(options, job, &k);
-  for (size_t i = k ? k->operand_count : 0; status == INLAY_OK && i < k->context.tensors_size; i++)
-    if (k->tensors[i].allocation_type != kTfLitePersistentRo && !make_dynamic(&k->tensors[i]))
-      status = fail_memory(job);
+  if (k && status == INLAY_OK && !allocate_temporaries(k)) status = fail_memory(job);
   if (status == INLAY_OK)
     inlay_job_set_state(job, k);
   else

@@ -142,7 +142,8 @@ TEST(a_shape_that_depends_on_data_leaves_other_outputs_in_place) {
   OK(TfLiteInterpreterInvoke(interpreter));
   assert_true(has_dims(varying->dims, SHAPE(5000)) && varying->bytes == 20000 &&
               varying->data.f[4999] == 4);
-  assert_true(fixed->data.f == negated && negated[2] == (float)-x->values[2]);
+  assert_ptr_equal(fixed->data.f, negated);
+  expect_tensor(fixed, g->outputs[0].tensor);
 }
 
 TEST(variable_tensors_last_until_they_are_reset) {
