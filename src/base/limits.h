@@ -37,6 +37,7 @@ enum {
   INLAY_MAX_SEGMENTS_MIB = 256,
   INLAY_MAX_TRAINED_STEPS = 1 << 14, /* Of a recurrent op. Each takes some 80 KB to plan. */
   INLAY_MAX_COMPILED_MIB = 480,      /* A byte takes four characters, and clang reads 2 GiB. */
+  INLAY_MAX_SAMPLE_SECONDS = 30,     /* To run a loop on the inputs made up for a main program. */
   INLAY_MAX_SPECS = 10000,           /* In one list. Finding names is quadratic. */
   INLAY_MAX_LOG_LINE_MIB = 16,
 };

@@ -89,6 +89,12 @@ static inlay_status train_on_samples(const inlay_unit *unit, inlay_trainer *trai
   return INLAY_OK;
 }
 
+static bool has_loop(const inlay_plan *plan) {
+  for (int i = 0; i < plan->info.step_count; i++)
+    if (plan->steps[i].span == INLAY_SPAN_LOOP) return true;
+  return false;
+}
+
 static inlay_status record_variant(inlay_unit *unit, inlay_variant *variant, inlay_error *error) {
   char *answers = inlay_pool_array(&unit->pool, unit->sample_count, unit->outputs.bytes);
   if (!answers) return inlay_fail_memory(error);
@@ -98,12 +104,20 @@ static inlay_status record_variant(inlay_unit *unit, inlay_variant *variant, inl
   inlay_trainer *trainer =
       unit->recipe ? inlay_trainer_create(unit->model, &options, unit->options.train, error) : NULL;
   inlay_session *session = unit->recipe ? NULL : inlay_session_create(unit->model, &options, error);
+  if (has_loop(variant->plan))
+    inlay_execution_set_deadline(
+        trainer ? inlay_trainer_execution(trainer) : inlay_session_execution(session),
+        INLAY_MAX_SAMPLE_SECONDS);
   inlay_status status = trainer   ? train_on_samples(unit, trainer, answers, error)
                         : session ? run_samples(unit, session, answers, error)
                                   : error->status;
   inlay_trainer_free(trainer);
   inlay_session_free(session);
-  return status;
+  if (status != INLAY_TIMED_OUT) return status;
+  return inlay_fail(error, INLAY_LIMIT,
+                    "%.400s: a loop runs past the limit of %d seconds on the inputs made up for "
+                    "the main program; compile without --main",
+                    unit->model->name, INLAY_MAX_SAMPLE_SECONDS);
 }
 
 inlay_status inlay_record_answers(inlay_unit *unit, inlay_error *error) {

@@ -118,11 +118,14 @@ static bool cover_graph(inlay_gradients *g) {
 
 static void mark_what_varies(inlay_gradients *g, const inlay_node *first) {
   for (const inlay_node *node = first; node; node = node->next) {
-    for (int i = 0; i < node->input_count && node->op != &stop_op; i++) {
-      if (!inlay_wants_gradient(g, node->inputs[i])) continue;
-      for (int j = 0; j < node->output_count; j++)
-        g->flows[node->outputs[j]->id].varies |= follows(node->outputs[j], node->inputs[i]);
-    }
+    /* What follows any input that varies also follows one of integers. */
+    const inlay_value *input = NULL;
+    for (int i = 0; i < node->input_count && node->op != &stop_op; i++)
+      if (inlay_wants_gradient(g, node->inputs[i]) &&
+          (!input || inlay_type_is_integer(node->inputs[i]->form.type)))
+        input = node->inputs[i];
+    for (int i = 0; input && i < node->output_count; i++)
+      g->flows[node->outputs[i]->id].varies |= follows(node->outputs[i], input);
   }
 }
 

@@ -2,6 +2,7 @@
 #ifndef INLAY_PLAN_BUFFERS_H
 #define INLAY_PLAN_BUFFERS_H
 
+#include "base/index.h"
 #include "graph/builder.h"
 #include "plan/planner.h"
 
@@ -19,7 +20,6 @@ typedef struct inlay_buffer {
   bool expired;     /* It was made in a scope that has ended, which a run may have skipped. */
   int ports;
   int first, last; /* The steps that use it. */
-  struct inlay_derivation *derivations;
 } inlay_buffer;
 
 typedef struct inlay_draft {
@@ -41,6 +41,7 @@ struct inlay_planner {
   const inlay_node *node; /* Being lowered. */
   INLAY_LIST(inlay_buffer *) buffers;
   INLAY_LIST(inlay_draft) drafts;
+  inlay_index derived; /* Places that inlay_plan_derive() made, by their calls. */
   inlay_scope scope;
   inlay_buffer failed;
 };

@@ -96,27 +96,18 @@ void inlay_plan_node(inlay_planner *planner, const inlay_node *node, inlay_call 
   inlay_plan_call(planner, &call);
 }
 
-typedef struct inlay_derivation {
-  inlay_call call;
-  struct inlay_derivation *next;
-} inlay_derivation;
-
-static bool is_repeat(const inlay_call *earlier, const inlay_call *call) {
-  return earlier->kernel == call->kernel && earlier->input_count == call->input_count &&
-         memcmp(earlier->params, call->params, call->kernel->params_bytes) == 0 &&
-         memcmp(earlier->places, call->places, call->input_count * sizeof *call->places) == 0;
-}
-
 inlay_place inlay_plan_derive(inlay_planner *planner, const inlay_call *call, size_t bytes) {
-  inlay_buffer *source = call->places[0].buffer;
-  inlay_place *places = inlay_scratch(planner->b, call->input_count + 1, sizeof *places);
-  inlay_derivation *derivation = inlay_scratch(planner->b, 1, sizeof *derivation);
-  if (!derivation) return (inlay_place){&planner->failed, 0, 0};
-  for (const inlay_derivation *earlier = source->derivations; earlier; earlier = earlier->next) {
-    inlay_place made = earlier->call.places[earlier->call.input_count];
-    bool available = made.buffer->region == INLAY_IN_CONSTANT || !made.buffer->expired;
-    if (available && is_repeat(&earlier->call, call)) return made;
-  }
+  inlay_builder *b = planner->b;
+  size_t inputs = call->input_count * sizeof(inlay_place), params = call->kernel->params_bytes,
+         key_bytes = inputs + params + sizeof(void *);
+  inlay_place *places = inlay_scratch(b, call->input_count + 1, sizeof *places);
+  char *key = inlay_scratch(b, key_bytes, 1);
+  if (!key) return (inlay_place){&planner->failed, 0, 0};
+  memcpy(key, call->places, inputs);
+  memcpy(key + inputs, call->params, params);
+  memcpy(key + inputs + params, (const void *)&call->kernel, sizeof(void *));
+  const inlay_place *made = inlay_index_get(&planner->derived, key, key_bytes);
+  if (made && (made->buffer->region == INLAY_IN_CONSTANT || !made->buffer->expired)) return *made;
 
   bool constant = true;
   for (int i = 0; i < call->input_count; i++) {
@@ -132,9 +123,8 @@ inlay_place inlay_plan_derive(inlay_planner *planner, const inlay_call *call, si
   inlay_call whole = *call;
   whole.places = places;
   whole.output_count = 1;
-  if (!keep(planner, &whole, &derivation->call)) return *result;
-  derivation->next = source->derivations;
-  source->derivations = derivation;
-  (constant ? run_now : inlay_plan_call)(planner, &whole);
+  if (!inlay_index_put(b->graph->pool, &planner->derived, key, key_bytes, result))
+    inlay_refuse_memory(b);
+  if (inlay_ok(b)) (constant ? run_now : inlay_plan_call)(planner, &whole);
   return *result;
 }

@@ -19,26 +19,27 @@ static inlay_status export_to(inlay_trainer *t, const char *path, bool writes, i
 
 typedef INLAY_LIST(inlay_new_weight) new_weights;
 
-/* A tensor that restore_weights added is given to each op that reads it. */
-static bool list_readers(const inlay_recipe *r, inlay_new_weight weight, inlay_pool *pool,
-                         new_weights *list) {
-  const inlay_function *function = &r->program.functions[weight.function];
-  int tensor = weight.tensor;
-  weight.shape = function->tensors[tensor].form.shape;
-  weight.name = function->tensors[tensor].name;
-  weight.tensor = -1;
-  for (weight.op = 0; weight.op < function->info.op_count; weight.op++) {
-    const inlay_op_info *op = &function->instructions[weight.op].info;
-    for (weight.input = 0; weight.input < op->input_count; weight.input++)
-      if (op->inputs[weight.input] == tensor && !INLAY_PUSH(pool, *list, weight)) return false;
+/* A tensor that restore_weights added is given to each op that reads it. Frozen ones are too, or
+ * their ops would go on reading a tensor that has now been trained. */
+static bool list_restored(const inlay_trainer *t, inlay_pool *pool, new_weights *list) {
+  int entry = t->recipe.entry.function;
+  int first = t->recipe.model->program.functions[entry].info.tensor_count;
+  const inlay_function *function = &t->recipe.program.functions[entry];
+  const float **trained = INLAY_NEW(pool, const float *, function->info.tensor_count);
+  if (!trained) return false;
+  for (const inlay_weight *w = t->weights; w < t->weights + t->info.weight_count; w++)
+    if (w->subgraph == entry && w->tensor >= first) trained[w->tensor] = w->value->data;
+  for (int i = 0; i < function->info.op_count; i++) {
+    const inlay_op_info *op = &function->instructions[i].info;
+    for (int j = 0; j < op->input_count; j++) {
+      if (op->inputs[j] < first) continue;
+      const inlay_tensor *tensor = &function->tensors[op->inputs[j]];
+      const float *data = trained[op->inputs[j]] ? trained[op->inputs[j]] : tensor->data;
+      inlay_new_weight weight = {entry, -1, data, i, j, tensor->form.shape, tensor->name};
+      if (!INLAY_PUSH(pool, *list, weight)) return false;
+    }
   }
   return true;
-}
-
-static const float *present_value(const inlay_trainer *t, int function, int tensor) {
-  for (const inlay_weight *w = t->weights; w < t->weights + t->info.weight_count; w++)
-    if (w->subgraph == function && w->tensor == tensor) return w->value->data;
-  return t->recipe.program.functions[function].tensors[tensor].data;
 }
 
 static bool list_weights(const inlay_trainer *t, inlay_pool *pool, new_weights *list) {
@@ -61,13 +62,7 @@ static bool list_weights(const inlay_trainer *t, inlay_pool *pool, new_weights *
                     ((inlay_new_weight){copy.tensor.function, copy.tensor.index,
                                         .data = t->weights[copy.weight].value->data}));
   }
-  /* Frozen ones too, or their ops would go on reading a tensor that has now been trained. */
-  int entry = r->entry.function;
-  for (int i = declared[entry].info.tensor_count;
-       ok && i < r->program.functions[entry].info.tensor_count; i++)
-    ok = list_readers(r, (inlay_new_weight){entry, i, .data = present_value(t, entry, i)}, pool,
-                      list);
-  return ok;
+  return ok && list_restored(t, pool, list);
 }
 
 static inlay_status export_to(inlay_trainer *t, const char *path, bool writes, inlay_pool *pool,

@@ -170,6 +170,8 @@ TEST(an_asset_fills_a_table_but_cannot_leave_the_folder) {
   write_vocabulary_model("words");
   write_in_model("assets/words", "a\nb\n", 4);
   expect_rows("--input b", "1");
+  expect_failure("cp m/saved_model.pbtxt m/lone.pbtxt; inlay run m/lone.pbtxt --input b", 1,
+                 "it needs the file assets/words");
   write_in_model("assets/words", "a\r\n\r\nb\r\n", 8);
   expect_failure("inlay run m --input b", 1, "line 2 of its asset is blank");
   write_in_model("assets/words", "", 0);

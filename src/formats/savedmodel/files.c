@@ -72,7 +72,11 @@ inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_gra
   file->is_text = ends_in(path, ".pbtxt") || holds_text(&file->contents);
 
   const char *slash = strrchr(path, '/');
-  (void)snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+  /* A lone file may lie among others that it has no business reading. */
+  const char *name = slash ? slash + 1 : path;
+  if (strcasecmp(name, "saved_model.pb") != 0 && strcasecmp(name, "saved_model.pbtxt") != 0)
+    return INLAY_OK;
+  (void)snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
   if (!realpath(folder, real))
     return inlay_fail(error, INLAY_IO_ERROR, "cannot find its folder; check the path's access");
   file->folder = inlay_pool_string(pool, real, strlen(real));
@@ -82,7 +86,9 @@ inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_gra
 static inlay_status find_file(sm_reader *r, const char *name, char path[PATH_MAX]) {
   if (!r->file->folder)
     return inlay_fail(r->error, INLAY_IO_ERROR,
-                      "it needs the file %.300s; open the model by its folder's path", name);
+                      "it needs the file %.300s; open the model by the path of a folder that has "
+                      "that and saved_model.pb",
+                      name);
   if (find_in(r->file->folder, name, path)) return INLAY_OK;
   return inlay_fail(r->error, INLAY_IO_ERROR, "%.300s is missing; copy the model's whole folder",
                     name);

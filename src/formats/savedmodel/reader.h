@@ -7,7 +7,7 @@
 
 /* A file that holds a SavedModel or a GraphDef. */
 typedef struct inlay_graph_file {
-  const char *folder; /* Its real path, where variables and assets are. NULL for one in memory. */
+  const char *folder; /* Its real path, where variables and assets are. NULL if it has none. */
   inlay_mapping contents;
   bool is_text;
   bool copies; /* As for inlay_load_file(). Set it before opening. */

@@ -3,6 +3,7 @@
  * what this reader does not know of. */
 #include "formats/tflite/patch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "formats/tflite/reading.h"
@@ -15,6 +16,8 @@ typedef struct subgraph_changes {
   fb_reference *ops; /* 0 for one that is dropped. */
   int32_t **inputs;  /* Of each op, once they differ. */
   int *input_counts;
+  bool *shares_bytes; /* Of each old tensor, as is the next. */
+  int *new_buffers;   /* 0 unless it has been replaced. */
 } subgraph_changes;
 
 typedef struct patcher {
@@ -76,11 +79,14 @@ static void list_everything(patcher *p) {
   p->subgraphs = allocate(p, p->old_subgraphs.count, sizeof *p->subgraphs);
   for (int i = 0; p->subgraphs && i < p->old_subgraphs.count; i++) {
     fb_vector ops = inlay_fb_vector(inlay_fb_table_at(p->old_subgraphs, i), SUBGRAPH_OPERATORS, 4);
-    p->subgraphs[i] = (subgraph_changes){.tensors = list_tables(p, tensors_of(p, i)),
+    fb_vector tensors = tensors_of(p, i);
+    p->subgraphs[i] = (subgraph_changes){.tensors = list_tables(p, tensors),
                                          .operators = ops,
                                          .ops = list_tables(p, ops).items,
                                          .inputs = allocate(p, ops.count, sizeof(int32_t *)),
-                                         .input_counts = allocate(p, ops.count, sizeof(int))};
+                                         .input_counts = allocate(p, ops.count, sizeof(int)),
+                                         .shares_bytes = allocate(p, tensors.count, sizeof(bool)),
+                                         .new_buffers = allocate(p, tensors.count, sizeof(int))};
   }
 }
 
@@ -91,18 +97,36 @@ static const uint8_t *stored_bytes(const patcher *p, fb_table tensor, size_t *by
                 : NULL;
 }
 
+typedef struct extent {
+  const uint8_t *start, *end;
+  bool *is_shared;
+} extent;
+
+static int by_start(const void *left, const void *right) {
+  const extent *a = left, *b = right;
+  return (a->start > b->start) - (a->start < b->start);
+}
+
 /* Tensors may share a buffer, and buffers their bytes. */
-static int count_users(const patcher *p, const uint8_t *start, size_t bytes) {
-  int users = 0;
+static void find_shared_bytes(patcher *p) {
+  size_t count = 0;
+  for (int i = 0; i < p->old_subgraphs.count; i++) count += p->subgraphs[i].tensors.count;
+  extent *all = allocate(p, count, sizeof *all), *end = all;
+  if (!all) return;
   for (int i = 0; i < p->old_subgraphs.count; i++) {
     fb_vector tensors = tensors_of(p, i);
     for (int j = 0; j < tensors.count; j++) {
-      size_t other_bytes;
-      const uint8_t *other = stored_bytes(p, inlay_fb_table_at(tensors, j), &other_bytes);
-      users += other_bytes && other < start + bytes && start < other + other_bytes;
+      size_t bytes;
+      const uint8_t *start = stored_bytes(p, inlay_fb_table_at(tensors, j), &bytes);
+      if (bytes) *end++ = (extent){start, start + bytes, &p->subgraphs[i].shares_bytes[j]};
     }
   }
-  return users;
+  qsort(all, end - all, sizeof *all, by_start);
+  const uint8_t *reached = p->file.data;
+  for (const extent *e = all; e < end; e++) {
+    *e->is_shared = e->start < reached || (e + 1 < end && e[1].start < e->end);
+    if (e->end > reached) reached = e->end;
+  }
 }
 
 static bool overwrite(patcher *p, const inlay_new_weight *weight, size_t needed) {
@@ -111,7 +135,7 @@ static bool overwrite(patcher *p, const inlay_new_weight *weight, size_t needed)
   const uint8_t *stored = stored_bytes(p, tensor, &bytes);
   if (!needed) return true;
   if (bytes < needed || inlay_fb_table(tensor, TENSOR_SPARSITY).at ||
-      count_users(p, stored, needed) != 1)
+      p->subgraphs[weight->function].shares_bytes[weight->tensor])
     return false;
   memcpy(p->copy + (stored - p->file.data), weight->data, needed);
   return true;
@@ -133,23 +157,24 @@ static fb_reference add_tensor(patcher *p, const char *name, const inlay_shape *
                   [TENSOR_NAME] = FB_OBJECT(text), [TENSOR_HAS_RANK] = FB_BYTE(true));
 }
 
-/* Makes the tensor a plain constant, which no op need expand any more. */
-static void replace_tensor(patcher *p, const inlay_new_weight *weight) {
-  const inlay_function *function = &p->program->functions[weight->function];
-  const inlay_tensor *tensor = &function->tensors[weight->tensor];
-  subgraph_changes *changes = &p->subgraphs[weight->function];
-  const inlay_shape *shape = &tensor->form.shape;
-  int buffer = add_buffer(p, weight->data, shape);
-  changes->tensors.items[weight->tensor] = add_tensor(p, tensor->name, shape, buffer);
+static void make_constant(patcher *p, int function, int index, int buffer) {
+  const inlay_tensor *tensor = &p->program->functions[function].tensors[index];
+  subgraph_changes *changes = &p->subgraphs[function];
+  changes->tensors.items[index] = add_tensor(p, tensor->name, &tensor->form.shape, buffer);
+  changes->new_buffers[index] = buffer;
+}
+
+/* No op need expand a tensor that has been made a plain constant. */
+static void drop_expansions(patcher *p, int index) {
+  const inlay_function *function = &p->program->functions[index];
+  subgraph_changes *changes = &p->subgraphs[index];
   for (int i = 0; i < function->info.op_count; i++) {
     const inlay_op_info *op = &function->instructions[i].info;
     if (op->output_count != 1) continue;
-    bool densifies =
-        strcmp(op->name, "DENSIFY") == 0 && op->input_count == 1 && op->inputs[0] == weight->tensor;
-    if (densifies)
-      changes->tensors.items[op->outputs[0]] =
-          add_tensor(p, function->tensors[op->outputs[0]].name, shape, buffer);
-    if (densifies || op->outputs[0] == weight->tensor) changes->ops[i] = 0;
+    bool densifies = strcmp(op->name, "DENSIFY") == 0 && op->input_count == 1 && op->inputs[0] >= 0;
+    if (densifies && changes->new_buffers[op->inputs[0]])
+      make_constant(p, index, op->outputs[0], changes->new_buffers[op->inputs[0]]);
+    if (changes->new_buffers[op->outputs[0]]) changes->ops[i] = 0;
   }
 }
 
@@ -235,14 +260,18 @@ inlay_status inlay_tflite_patch(const inlay_model *model, const inlay_new_weight
   p.old_buffers = inlay_fb_vector(inlay_fb_root(&p.file), MODEL_BUFFERS, 4);
   p.old_subgraphs = inlay_fb_vector(inlay_fb_root(&p.file), MODEL_SUBGRAPHS, 4);
   list_everything(&p);
+  if (head->status == INLAY_OK) find_shared_bytes(&p);
   for (int i = 0; p.copy && i < count && head->status == INLAY_OK; i++) {
     const inlay_new_weight *weight = &weights[i];
     const inlay_tensor *tensor = inlay_model_tensor(model, weight->function, weight->tensor);
     if (!tensor)
       add_input(&p, weight);
     else if (!overwrite(&p, weight, inlay_form_bytes(&tensor->form)))
-      replace_tensor(&p, weight);
+      make_constant(&p, weight->function, weight->tensor,
+                    add_buffer(&p, weight->data, &tensor->form.shape));
   }
+  for (int i = 0; i < p.old_subgraphs.count && head->status == INLAY_OK; i++)
+    drop_expansions(&p, i);
   if (!p.copy || head->status == INLAY_NO_MEMORY) return inlay_fail_memory(error);
   pieces[0] = (inlay_piece){"", 0};
   pieces[1] = (inlay_piece){p.copy, p.file.bytes};
