@@ -60,7 +60,7 @@ const inlay_allocator sweep_allocator = {allocate, release, NULL};
 static void *allocate_json(size_t bytes) { return allocate(NULL, bytes, 2 * sizeof(void *)); }
 static void release_json(void *memory) { release(NULL, memory, 0); }
 
-#if defined(__GLIBC__) && !defined(SANITIZED)
+#if defined(__GLIBC__) && !SANITIZED
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
  */
 void *__libc_malloc(size_t bytes);
