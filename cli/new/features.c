@@ -99,7 +99,7 @@ bool read_features(const char *path, const feature_choice *choice, named_array *
   for (size_t i = 0, at = 0; i < chosen.count; i++) {
     /* Unless they were named, they are in the file's order. */
     if (choice->wanted.count) at = find_text(&present, chosen.items[i]);
-    while (strcmp(present.items[at], chosen.items[i]) != 0) at++;
+    while (strcmp(fields.items[at].name, chosen.items[i]) != 0) at++;
     if (!read_feature(&fields.items[at], &(*features)[i])) return false;
   }
   return true;

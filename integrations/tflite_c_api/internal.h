@@ -64,6 +64,8 @@ struct TfLiteOperator {
   tflite_init_with_data *init_with_data;
   tflite_free_with_data *free_with_data;
   tflite_step_with_data *prepare_with_data, *invoke_with_data;
+  const TfLiteOperator
+      *original; /* The program's, which may get its functions after it is added. */
 };
 
 struct TfLiteInterpreterOptions {

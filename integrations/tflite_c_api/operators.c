@@ -4,7 +4,9 @@
 TfLiteOperator *TfLiteOperatorCreate(TfLiteBuiltinOperator code, const char *name, int version,
                                      void *data) {
   TfLiteOperator *op = malloc(sizeof *op);
-  if (op) *op = (TfLiteOperator){.code = code, .name = name, .version = version, .data = data};
+  if (op)
+    *op = (TfLiteOperator){
+        .code = code, .name = name, .version = version, .data = data, .original = op};
   return op;
 }
 

@@ -112,7 +112,7 @@ bool find_custom_op(const TfLiteInterpreterOptions *options, const char *name, T
   if (registration) return *op = operator_of(name, registration), true;
   for (int i = options->op_count - 1; !found && i >= 0; i--)
     if (strcmp(options->ops[i].name, name) == 0) found = &options->ops[i];
-  if (found) *op = *found;
+  if (found) *op = found->original ? *found->original : *found;
   return found != NULL;
 }
 

@@ -161,9 +161,9 @@ TEST(an_operator_has_data_and_strings) {
       ->custom_name = "Greet";
   TfLiteOperator *op =
       defer(delete_op, TfLiteOperatorCreate(kTfLiteBuiltinCustom, "Greet", 1, "hi "));
-  OK(TfLiteOperatorSetInvokeWithData(op, greet_invoke));
   TfLiteInterpreterOptions *options = new_options();
   TfLiteInterpreterOptionsAddOperator(options, op);
+  OK(TfLiteOperatorSetInvokeWithData(op, greet_invoke));
   TfLiteInterpreter *interpreter = interpret(g, options);
   OK(TfLiteInterpreterAllocateTensors(interpreter));
   OK(TfLiteOpaqueTensorWriteString(
