@@ -13,7 +13,7 @@ endforeach()
 if(CMAKE_C_FLAGS_DEBUG MATCHES fuzzer-no-link)
   add_custom_target(fuzzers)
   # Tracing the comparisons in a kernel's loops is slow, and teaches libFuzzer nothing.
-  foreach(isa portable avx2 neon)
+  foreach(isa portable avx2 avx512 neon)
     if(TARGET inlay_${isa})
       target_compile_options(inlay_${isa} PRIVATE -fno-sanitize-coverage=trace-cmp)
     endif()

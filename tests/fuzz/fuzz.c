@@ -25,11 +25,14 @@ void found_fault(const char *format, ...) {
   abort();
 }
 
+/* A message may quote the input, which libFuzzer fills with any text that is searched for. So only
+ * its last clause counts. */
 void require_sound_refusal(const inlay_error *error) {
-  const char *text = error->message;
-  REQUIRE(
-      error->status != INLAY_OK && *text && !strchr(text, '\n') && !strstr(text, "fault in inlay"),
-      "an unsound refusal, with status %d: %s", error->status, text);
+  static const char confession[] = "; this is a fault in inlay, please report it";
+  const char *text = error->message, *last = strrchr(text, ';');
+  REQUIRE(error->status != INLAY_OK && *text && !strchr(text, '\n') &&
+              (!last || strcmp(last, confession) != 0),
+          "an unsound refusal, with status %d: %s", error->status, text);
 }
 
 int64_t awkward_number(uint64_t *random) {

@@ -21,14 +21,16 @@ if [ ! -d "$work/seeds" ]; then
   mv "$work/draft" "$work/seeds"
 fi
 
+# Counting how often each edge is taken would triple the corpus of models, and spread the time thin.
 status=0
 for target in $targets; do
   mkdir -p "$work/seeds/$target" "$work/corpus/$target" "$work/found/$target"
   echo "== $target, into $work/$target.log"
   UBSAN_OPTIONS=print_stacktrace=1 "$work/tests/fuzz/fuzz_$target" \
     "$work/corpus/$target" "$work/seeds/$target" "$here/inputs/$target" \
-    -max_total_time="$seconds" -max_len=16384 -timeout=25 -entropic_scale_per_exec_time=1 \
-    -close_fd_mask=3 -artifact_prefix="$work/found/$target/" >"$work/$target.log" 2>&1 || status=1
+    -max_total_time="$seconds" -max_len=16384 -timeout=25 -close_fd_mask=3 \
+    -use_counters=0 -entropic_scale_per_exec_time=1 \
+    -artifact_prefix="$work/found/$target/" >"$work/$target.log" 2>&1 || status=1
   grep -aE 'DONE|^SUMMARY|Test unit written' "$work/$target.log" || tail "$work/$target.log"
 done
 exit $status
