@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 import textwrap
 from collections.abc import Callable, Iterable
 
@@ -161,8 +162,15 @@ def footprints(results: Results) -> str:
     peers = "LiteRT", "ONNX Runtime"
     heads = ["Model", "Load, ms", *peers, "Memory, MB", *peers, "Compiled", "File, kB", "Compiled"]
     ours, litert, onnx = (number(results.library_bytes[engine], 1e-6) for engine in LOADERS)
-    sizes = f"`libinlay.so` has {ours} MB, `libLiteRt.so` {litert} and `libonnxruntime.so` {onnx}."
-    return table(heads, lines) + "\n\n" + sizes
+    worst = max(results.rows, key=lambda row: row.arena_excess)
+    median = statistics.median(row.arena_excess for row in results.rows)
+    notes = paragraph(
+        f"`libinlay.so` has {ours} MB, `libLiteRt.so` {litert} and `libonnxruntime.so` {onnx}.",
+        "An arena of tensors can be no smaller than the most that its plan has alive at once.",
+        f"The median one is {median:.0%} larger than that,",
+        f"and the worst, in {label(worst)}, {worst.arena_excess:.0%}.",
+    )
+    return table(heads, lines) + "\n\n" + notes
 
 
 PARTS: dict[str, Callable[[Results], str]] = {

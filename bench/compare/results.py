@@ -29,6 +29,7 @@ class Limits:
 class Row:
     name: str
     kind: str
+    arena_excess: float  # Over the most that the plan has alive at once, as a fraction of that.
     onnx_problem: str
     engines: dict[str, Figures] = field(default_factory=dict)
     limits: Limits | None = None
