@@ -27,6 +27,7 @@ typedef enum {
   FN_GELU_TANH,
   FN_ELU,
   FN_HARD_SWISH,
+  FN_SWISH,
   FN_SIN,
   FN_COS,
   FN_NOT,

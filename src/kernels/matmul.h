@@ -5,7 +5,7 @@
 #ifndef INLAY_KERNELS_MATMUL_H
 #define INLAY_KERNELS_MATMUL_H
 
-#include "kernels/kernel.h"
+#include "kernels/activation.h"
 
 /* The first `wider` panels have `vectors` + 1 vectors, and the rest have `vectors`. */
 typedef struct {
@@ -43,6 +43,7 @@ typedef struct {
   int32_t run, runs[2], run_stride[2];
   int32_t c_stride, residual_columns;
   float low, high;
+  activation_params activation; /* `matvec` applies none. */
 } product_layout;
 
 /* Buffers: a, packed, residual or NULL, limit or NULL; c. An item of `matmul` is one panel of a

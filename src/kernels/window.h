@@ -30,6 +30,13 @@ KERNEL_INLINE window_taps window_inside(const window_axis *axis, ptrdiff_t out) 
   return t;
 }
 
+/* How many of `most` positions a dilation apart, from `start` on, come before `limit`. */
+KERNEL_INLINE ptrdiff_t phase_count(const window_axis *axis, ptrdiff_t start, ptrdiff_t limit,
+                                    ptrdiff_t most) {
+  const ptrdiff_t room = larger(limit - start, 0), step = axis->dilation;
+  return smaller(step > 1 ? (room + step - 1) / step : room, most);
+}
+
 /* Buffers: image, packed filter for each group, residual or NULL, NULL; output. The output's rows
  * are cut into bands, and an item is one row of a band for one panel of one group. With
  * `padded_width`, a band's input is first copied to scratch among zeros. */
@@ -45,15 +52,20 @@ KERNEL_INLINE ptrdiff_t conv_band_items(const conv_params *p) {
 }
 
 /* Buffers: image, filter as [y][x][channel], bias; output. An item is an output row.
- * `depthwise3` takes 3x3 taps, undilated in x, with an x stride of 1 or 2. Its scratch holds one
- * input row. */
+ * Scratch holds depthwise_zeros(). */
 typedef struct {
   window_axis y, x;
   int32_t channels;
   float low, high;
+  activation_params activation;
 } depthwise_params;
 DECLARE_KERNEL(depthwise);
-DECLARE_KERNEL(depthwise3);
+
+/* The commonest windows have a method of their own, which takes a row of zeros for padding. */
+KERNEL_INLINE ptrdiff_t depthwise_zeros(const depthwise_params *p) {
+  const int slides = p->y.taps == 3 && p->x.taps == 3 && p->x.dilation == 1 && p->x.stride <= 2;
+  return slides ? (ptrdiff_t)p->x.size * p->channels : 0;
+}
 
 /* Buffers: image; output. An item is an output row. Padding counts for nothing. */
 typedef struct {

@@ -82,7 +82,7 @@ static int64_t outputs_touching(const window_axis *axis, int64_t count) {
 static void image_lower(inlay_planner *planner, const inlay_node *node) {
   const image_attrs *attrs = node->attrs;
   const inlay_layer *layer = &attrs->layer;
-  if (inlay_winograd_suits(layer)) {
+  if (inlay_winograd_trains(layer)) {
     inlay_lower_winograd_back(planner, node, layer);
     return;
   }
@@ -123,7 +123,7 @@ typedef struct {
 static void filter_infer(inlay_builder *b, const inlay_node *node, inlay_form *outputs) {
   (void)b;
   const filter_attrs *attrs = node->attrs;
-  int64_t chunks = inlay_winograd_suits(&attrs->layer)
+  int64_t chunks = inlay_winograd_trains(&attrs->layer)
                        ? inlay_winograd_chunks(&attrs->layer)
                        : inlay_divide_up(attrs->p.patches, attrs->p.chunk);
   outputs[0] = (inlay_form){.type = INLAY_FLOAT32,
@@ -133,7 +133,7 @@ static void filter_infer(inlay_builder *b, const inlay_node *node, inlay_form *o
 
 static void filter_lower(inlay_planner *planner, const inlay_node *node) {
   const filter_attrs *attrs = node->attrs;
-  if (inlay_winograd_suits(&attrs->layer)) {
+  if (inlay_winograd_trains(&attrs->layer)) {
     inlay_lower_winograd_filter_back(planner, node, &attrs->layer);
     return;
   }

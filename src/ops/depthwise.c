@@ -1,6 +1,7 @@
 #include "ops/backward.h"
 #include "ops/movement.h"
 #include "ops/product.h"
+#include "ops/separable.h"
 #include "ops/window.h"
 
 static void depthwise_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
@@ -12,18 +13,26 @@ static void depthwise_infer(inlay_builder *b, const inlay_node *node, inlay_form
   inlay_check_product(b, node, output);
 }
 
-static void depthwise_lower(inlay_planner *planner, const inlay_node *node) {
+depthwise_params inlay_depthwise_params(const inlay_node *node) {
   const inlay_window_attrs *attrs = node->attrs;
+  return (depthwise_params){
+      inlay_window_axis(node, 0), inlay_window_axis(node, 1), inlay_dim(node->inputs[PRODUCT_X], 3),
+      attrs->range.low,           attrs->range.high,          attrs->activation};
+}
+
+static void depthwise_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_value *x = node->inputs[PRODUCT_X];
-  depthwise_params p = {inlay_window_axis(node, 0), inlay_window_axis(node, 1), inlay_dim(x, 3),
-                        attrs->range.low, attrs->range.high};
-  bool common = p.y.taps == 3 && p.x.taps == 3 && p.x.dilation == 1 && p.x.stride <= 2;
+  if (inlay_absorbed(x)) {
+    inlay_lower_separable(planner, node);
+    return;
+  }
+  const depthwise_params p = inlay_depthwise_params(node);
   inlay_plan_node(
       planner, node,
-      (inlay_call){common ? &inlay_kernel_depthwise3 : &inlay_kernel_depthwise, &p,
-                   inlay_dim(x, 0) * p.y.out,
-                   .scratch_bytes = common ? sizeof(float) * p.x.size * p.channels : 0,
-                   .multiply_adds = (uint64_t)inlay_count(node->outputs[0]) * p.y.taps * p.x.taps});
+      (inlay_call){&inlay_kernel_depthwise, &p, inlay_dim(x, 0) * p.y.out,
+                   .scratch_bytes = depthwise_zeros(&p) * sizeof(float),
+                   .multiply_adds = (uint64_t)inlay_count(node->outputs[0]) * p.y.taps * p.x.taps,
+                   .remark = inlay_epilogue_remark(planner, node)});
 }
 
 const inlay_op inlay_op_depthwise = {.name = "depthwise",
@@ -40,6 +49,6 @@ inlay_value *inlay_depthwise(inlay_builder *b, inlay_value *x, inlay_value *filt
   if (channels && outputs > channels && outputs % channels == 0)
     x = inlay_repeat(b, x, 3, outputs / channels);
   if (!bias) bias = inlay_broadcast(b, inlay_float(b, 0), INLAY_SHAPE(outputs));
-  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, false, false};
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, .axes = {axes[0], axes[1]}};
   return INLAY_APPLY(b, inlay_op_depthwise, attrs, x, filter, bias);
 }

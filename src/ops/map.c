@@ -33,6 +33,7 @@ static const struct {
     [FN_GELU_TANH] = {"gelu_tanh", F32, false},
     [FN_ELU] = {"elu", F32 | F64, false},
     [FN_HARD_SWISH] = {"hard_swish", F32, false},
+    [FN_SWISH] = {"swish", F32, false},
     [FN_SIN] = {"sin", F32 | F64, false},
     [FN_COS] = {"cos", F32 | F64, false},
     [FN_NOT] = {"not", BOOL, false},
@@ -61,6 +62,8 @@ static const struct {
     [FN_DEQUANTIZE] = {"dequantize", F32, false},
     [FN_WITHIN] = {"within", F32, false},
 };
+
+const char *inlay_function_name(map_function function) { return functions[function].name; }
 
 static unsigned kind_of(inlay_type type) {
   if (type == INLAY_FLOAT32) return F32;

@@ -18,6 +18,8 @@ extern const inlay_op inlay_op_map;
 inlay_value *inlay_add_map(inlay_builder *b, const inlay_map *map, inlay_value *const *inputs,
                            int input_count);
 
+const char *inlay_function_name(map_function function);
+
 /* Whether the node, which may be NULL, is `function` alone. */
 bool inlay_is_function(const inlay_node *node, map_function function);
 

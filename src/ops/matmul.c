@@ -62,20 +62,24 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
   inlay_target target = inlay_plan_target(planner);
   int64_t results = inlay_count(node->outputs[0]), columns = inlay_dim(node->outputs[0], -1);
   if (!results) return;
-  bool one_row = p.rows == 1;
+  const activation_params *activation = inlay_activation_in(node->op, node->attrs);
+  bool activates = activation->function != 0;
+  bool one_row = p.rows == 1 && !activates;
   /* One row reads each weight once, so padding costs as much as weights do. */
   int half = target.half_lanes;
   if (one_row && columns <= (int64_t)MATVEC_VECTORS * half && inlay_divide_up(columns, half) % 2)
     target.lanes = half;
   p.product = inlay_product_layout(node, depth, columns, target.lanes,
                                    one_row ? MATVEC_VECTORS : target.tile_vectors);
+  p.product.activation = *activation;
   p.product.row_stride = x_transposed ? 1 : depth;
   p.product.depth_stride = x_transposed ? p.rows : 1;
 
   /* Dot products win where a panel would be mostly padding, or be packed to be used only once. */
   bool few_columns = columns * (inlay_divide_up(depth, target.lanes) + 6) <= depth;
   if (!p.batch_rank && (one_row || !x_transposed) && (weights_transposed || columns == 1) &&
-      !node->inputs[PRODUCT_RESIDUAL] && (few_columns || (one_row && !weights->data))) {
+      !node->inputs[PRODUCT_RESIDUAL] && !activates &&
+      (few_columns || (one_row && !weights->data))) {
     lower_dot(planner, node, p.rows, (dot_params){depth, columns, p.product.low, p.product.high});
     return;
   }
@@ -127,7 +131,7 @@ const inlay_op inlay_op_matmul = {.name = "matmul",
 
 inlay_value *inlay_matmul(inlay_builder *b, inlay_value *x, inlay_value *weights, inlay_value *bias,
                           bool x_transposed, bool weights_transposed) {
-  inlay_matmul_attrs attrs = {INLAY_UNBOUNDED, x_transposed, weights_transposed};
+  inlay_matmul_attrs attrs = {INLAY_UNBOUNDED, x_transposed, weights_transposed, {0}};
   inlay_value *inputs[PRODUCT_INPUTS] = {x, weights, bias};
   if (inlay_count(x) && inlay_count(weights))
     return inlay_apply(b, &inlay_op_matmul, inputs, PRODUCT_INPUTS, &attrs, sizeof attrs);

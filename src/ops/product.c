@@ -1,6 +1,11 @@
 /* What matmul and convolution share. */
 #include "ops/product.h"
 
+#include <stdio.h>
+
+#include "ops/map.h"
+#include "ops/window.h"
+
 enum { SMALL_WEIGHTS = 96 << 10, SMALL_BLOCK = 8 << 10, LARGE_BLOCK = 192 << 10 };
 
 void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_form *result) {
@@ -15,21 +20,49 @@ void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_f
                        inlay_count(bias), columns);
 }
 
-product_layout inlay_product_layout(const inlay_node *node, int64_t depth, int64_t columns,
-                                    int lanes, int most_vectors) {
+activation_params *inlay_activation_in(const inlay_op *op, const void *attrs) {
+  return op == &inlay_op_matmul ? &((inlay_matmul_attrs *)attrs)->activation
+                                : &((inlay_window_attrs *)attrs)->activation;
+}
+
+const char *inlay_epilogue_remark(inlay_planner *planner, const inlay_node *node) {
+  enum { ROOM = 40 };
   const inlay_range *range = node->attrs;
-  const inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
+  int function = inlay_activation_in(node->op, node->attrs)->function;
+  char *text = inlay_plan_scratch(planner, ROOM, 1);
+  if (text)
+    (void)snprintf(
+        text, ROOM, "%s%s%s%s",
+        node->input_count > PRODUCT_RESIDUAL && node->inputs[PRODUCT_RESIDUAL] ? "+residual" : "",
+        range->low > -INFINITY || range->high < INFINITY ? "+clamp" : "", function ? "+" : "",
+        function ? inlay_function_name(function) : "");
+  return text;
+}
+
+product_layout inlay_plain_product(int64_t depth, int64_t columns, int lanes, int most_vectors) {
   int64_t vectors = inlay_divide_up(columns, lanes),
           panels = inlay_divide_up(vectors, most_vectors);
   return (product_layout){
       .panels = {depth, columns, panels, vectors / panels, vectors % panels, lanes},
+      .row_stride = depth,
       .depth_stride = 1,
       .run = depth,
       .runs = {1, 1},
-      .c_stride = inlay_dim(node->outputs[0], -1),
-      .residual_columns = residual ? inlay_dim(residual, -1) : 0,
-      .low = range->low,
-      .high = range->high};
+      .c_stride = columns,
+      .low = -INFINITY,
+      .high = INFINITY};
+}
+
+product_layout inlay_product_layout(const inlay_node *node, int64_t depth, int64_t columns,
+                                    int lanes, int most_vectors) {
+  const inlay_range *range = node->attrs;
+  const inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
+  product_layout layout = inlay_plain_product(depth, columns, lanes, most_vectors);
+  layout.c_stride = inlay_dim(node->outputs[0], -1);
+  layout.residual_columns = residual ? inlay_dim(residual, -1) : 0;
+  layout.low = range->low;
+  layout.high = range->high;
+  return layout;
 }
 
 inlay_place inlay_pack_weights(inlay_planner *planner, const inlay_node *node, pack_params p,
@@ -42,14 +75,12 @@ inlay_place inlay_pack_weights(inlay_planner *planner, const inlay_node *node, p
 
 void inlay_plan_product(inlay_planner *planner, const inlay_node *node, inlay_place packed,
                         inlay_call call) {
-  const inlay_range *range = node->attrs;
   inlay_value *residual = node->inputs[PRODUCT_RESIDUAL];
   inlay_place places[] = {inlay_place_of(planner, node->inputs[PRODUCT_X]), packed,
                           inlay_place_of(planner, residual),
                           inlay_place_of(planner, node->inputs[PRODUCT_LIMIT]),
                           inlay_place_of(planner, node->outputs[0])};
-  static const char *const remarks[] = {NULL, "+clamp", "+residual", "+residual+clamp"};
-  call.remark = remarks[(range->low > -INFINITY || range->high < INFINITY) + (residual ? 2 : 0)];
+  call.remark = inlay_epilogue_remark(planner, node);
   call.places = places;
   call.input_count = 4;
   call.output_count = 1;

@@ -17,12 +17,19 @@ enum { PRODUCT_X, PRODUCT_WEIGHTS, PRODUCT_BIAS, PRODUCT_RESIDUAL, PRODUCT_LIMIT
 typedef struct inlay_matmul_attrs {
   inlay_range range;
   bool x_transposed, weights_transposed;
+  activation_params activation; /* Once the range is final. */
 } inlay_matmul_attrs;
 extern const inlay_op inlay_op_matmul;
 inlay_value *inlay_matmul(inlay_builder *b, inlay_value *x, inlay_value *weights, inlay_value *bias,
                           bool x_transposed, bool weights_transposed);
 
+/* The activation among the attributes of a matmul, a conv or a depthwise. */
+activation_params *inlay_activation_in(const inlay_op *op, const void *attrs);
+
 /* For the ops themselves. */
+
+/* What a step's description says of the work that it does as it stores. */
+const char *inlay_epilogue_remark(inlay_planner *planner, const inlay_node *node);
 
 /* The shape of a matmul's result. False, failing the builder, if there is none. */
 bool inlay_matmul_shape(inlay_builder *b, const inlay_value *x, const inlay_value *weights,
@@ -31,7 +38,10 @@ bool inlay_matmul_shape(inlay_builder *b, const inlay_value *x, const inlay_valu
 /* Checks the types, and the bias and the residual against the result. */
 void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_form *result);
 
-/* Splits `columns` into panels, and fills in all but how the rows of x are laid out. */
+/* Splits `columns` into panels, for contiguous rows and nothing after the sums. */
+product_layout inlay_plain_product(int64_t depth, int64_t columns, int lanes, int most_vectors);
+
+/* The same, with the node's residual and range. */
 product_layout inlay_product_layout(const inlay_node *node, int64_t depth, int64_t columns,
                                     int lanes, int most_vectors);
 

@@ -108,11 +108,11 @@ static void pool_gradient(inlay_builder *b, const inlay_node *node, inlay_gradie
                                  attrs.p.average ? NULL : x, attrs.p.average ? NULL : y));
 }
 
-static const inlay_op pool_op = {
+const inlay_op inlay_op_pool = {
     .name = "pool", .infer = pool_infer, .lower = pool_lower, .gradient = pool_gradient};
 
 inlay_value *inlay_pool_image(inlay_builder *b, inlay_value *x, const inlay_window *axes,
                               bool average) {
-  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, average, false};
-  return INLAY_APPLY(b, pool_op, attrs, x);
+  inlay_window_attrs attrs = {INLAY_UNBOUNDED, {axes[0], axes[1]}, .average = average};
+  return INLAY_APPLY(b, inlay_op_pool, attrs, x);
 }

@@ -1,11 +1,13 @@
-/* Lowering a layer's three products by Winograd's method, which only training uses. */
+/* Lowering a layer's three products by Winograd's method. */
 #ifndef INLAY_OPS_WINOGRAD_H
 #define INLAY_OPS_WINOGRAD_H
 
 #include "ops/backward.h"
+#include "plan/planner.h"
 
-/* Whether the method applies to the layer, and pays. */
-bool inlay_winograd_suits(const inlay_layer *layer);
+/* Whether the method applies to the layer, and pays: with a constant filter, and in training. */
+bool inlay_winograd_pays(inlay_target target, const inlay_layer *layer);
+bool inlay_winograd_trains(const inlay_layer *layer);
 
 /* For a conv node, and for a conv_back. */
 void inlay_lower_winograd(inlay_planner *planner, const inlay_node *node, const inlay_layer *layer);

@@ -1,5 +1,5 @@
-/* GELU and hard swish, recognised from the formulas that Keras and TensorFlow export. Each is x
- * times a gate, with constant factors wherever the author put them. */
+/* GELU, swish and hard swish, recognised from the formulas that Keras and TensorFlow export. Each
+ * is x times a gate, with constant factors wherever the author put them. */
 #include "ops/map.h"
 #include "passes/passes.h"
 
@@ -95,6 +95,8 @@ static inlay_value *recognise(inlay_builder *b, const inlay_node *node) {
       return times(b, inlay_unary(b, FN_GELU, x.value), 2 * factor);
     if (is_tanh_gate(gate.value, x.value))
       return times(b, inlay_unary(b, FN_GELU_TANH, x.value), 2 * factor);
+    if (argument_of(gate.value, FN_LOGISTIC) == x.value)
+      return times(b, inlay_unary(b, FN_SWISH, x.value), factor);
     if (is_ramp(gate.value, x.value))
       return times(b, inlay_unary(b, FN_HARD_SWISH, x.value), 6 * factor);
   }
@@ -106,7 +108,7 @@ static inlay_value *cancel_factors(inlay_builder *b, const inlay_node *node) {
   (void)b;
   multiple m = unscale(node->outputs[0]);
   bool is_gated = argument_of(m.value, FN_GELU) || argument_of(m.value, FN_GELU_TANH) ||
-                  argument_of(m.value, FN_HARD_SWISH);
+                  argument_of(m.value, FN_HARD_SWISH) || argument_of(m.value, FN_SWISH);
   return is_gated && m.value != node->outputs[0] && is_near(m.factor, 1) ? m.value : NULL;
 }
 

@@ -45,8 +45,10 @@ extern const inlay_rule inlay_epilogue_rules[];
 extern const inlay_rule inlay_prologue_rules[];
 extern const inlay_rule inlay_table_rules[];
 extern const inlay_rule inlay_mask_rules[];
+extern const inlay_rule inlay_layer_rules[];
 extern const inlay_rule inlay_map_rules[];
 extern const inlay_rule inlay_short_row_rules[];
 void inlay_batch_features(inlay_builder *b);
+void inlay_absorb_producers(inlay_builder *b);
 
 #endif

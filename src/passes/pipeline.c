@@ -13,7 +13,9 @@ static const struct {
     {"batching features", NULL, inlay_batch_features},
     {"fusing prologues", inlay_prologue_rules, NULL},
     {"skipping masked rows", inlay_mask_rules, NULL},
+    {"fusing activations", inlay_layer_rules, NULL},
     {"fusing maps", inlay_map_rules, NULL},
+    {"absorbing producers", NULL, inlay_absorb_producers},
     {"lengthening short rows", inlay_short_row_rules, NULL},
 };
 

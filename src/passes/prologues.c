@@ -1,4 +1,5 @@
 /* An op takes over the padding, scaling or rearranging that was done to its input. */
+#include "kernels/pointwise.h"
 #include "ops/integer_conv.h"
 #include "ops/map.h"
 #include "ops/movement.h"
@@ -6,6 +7,8 @@
 #include "ops/reduce.h"
 #include "ops/window.h"
 #include "passes/passes.h"
+
+enum { NARROWEST_PIECE = 12 }; /* Narrower ones are slow to copy one by one. */
 
 /* Whether `filler` is what the node would pad with. */
 static bool is_own_padding(const inlay_node *node, const inlay_value *filler) {
@@ -15,20 +18,38 @@ static bool is_own_padding(const inlay_node *node, const inlay_value *filler) {
          (uint8_t)((const inlay_integer_conv_attrs *)node->attrs)->x_zero;
 }
 
+/* The node's padding along the axes of `shape`, if that only adds or drops axes of size 1. A
+ * sequence is padded before it is made an image. */
+static bool padding_as(const inlay_node *pad, const inlay_shape *shape, inlay_padding *padding) {
+  const inlay_padding *own = pad->attrs;
+  const inlay_value *padded = pad->outputs[0];
+  *padding = (inlay_padding){{0}, {0}};
+  for (int from = 0, to = 0; from < inlay_rank(padded); from++) {
+    if (inlay_dim(padded, from) == 1) continue;
+    while (shape->dim[to] == 1) to++;
+    if (shape->dim[to] != inlay_dim(padded, from)) return false;
+    padding->before[to] = own->before[from];
+    padding->after[to++] = own->after[from];
+  }
+  return true;
+}
+
 static inlay_value *fuse_padding(inlay_builder *b, const inlay_node *node) {
-  const inlay_node *pad = inlay_producer_if(node->inputs[0], &inlay_op_pad);
-  if (!pad || !is_own_padding(node, pad->inputs[1])) return NULL;
-  const inlay_padding *padding = pad->attrs;
+  const inlay_node *pad = inlay_producer_if(inlay_before_reshapes(node->inputs[0]), &inlay_op_pad);
+  inlay_shape shape = node->inputs[0]->form.shape;
+  inlay_padding padding;
   inlay_node_copy copy;
-  if (padding->before[0] || padding->after[0] || padding->before[3] || padding->after[3] ||
-      !inlay_count(pad->inputs[0]) || !inlay_copy_node(b, node, &copy))
+  if (!pad || !is_own_padding(node, pad->inputs[1]) || !inlay_count(pad->inputs[0]) ||
+      !padding_as(pad, &shape, &padding) || padding.before[0] || padding.after[0] ||
+      padding.before[3] || padding.after[3] || !inlay_copy_node(b, node, &copy))
     return NULL;
   inlay_window *axes = ((inlay_window_attrs *)copy.attrs)->axes;
   for (int axis = 0; axis < 2; axis++) {
-    axes[axis].before += padding->before[axis + 1];
-    axes[axis].after += padding->after[axis + 1];
+    axes[axis].before += padding.before[axis + 1];
+    axes[axis].after += padding.after[axis + 1];
+    shape.dim[axis + 1] -= padding.before[axis + 1] + padding.after[axis + 1];
   }
-  copy.inputs[0] = pad->inputs[0];
+  copy.inputs[0] = inlay_reshape(b, pad->inputs[0], shape);
   return inlay_add_copy(b, &copy);
 }
 
@@ -112,7 +133,44 @@ static inlay_value *fuse_permutation(inlay_builder *b, const inlay_node *node) {
   return inlay_add_copy(b, &copy);
 }
 
-const inlay_rule inlay_prologue_rules[] = {{&inlay_op_conv, fuse_padding},
+/* A concatenation of concatenations of channels takes their pieces. Where each layer adds to the
+ * last, as in a DenseNet, each then has one reader, which may absorb it. */
+static inlay_value *fuse_concat(inlay_builder *b, const inlay_node *node) {
+  const int axis = *(const int *)node->attrs;
+  const inlay_value *y = node->outputs[0];
+  if (y->form.type != INLAY_FLOAT32 || inlay_rank(y) != 4 || axis != 3) return NULL;
+  inlay_value *pieces[POINTWISE_PIECES];
+  int count = 0;
+  for (int i = 0; i < node->input_count; i++) {
+    const inlay_node *inner = inlay_producer_if(node->inputs[i], &inlay_op_concat);
+    const bool nested = inner && *(const int *)inner->attrs == axis;
+    for (int j = 0; j < (nested ? inner->input_count : 1); j++) {
+      inlay_value *piece = nested ? inner->inputs[j] : node->inputs[i];
+      if (count == POINTWISE_PIECES || inlay_dim(piece, axis) < NARROWEST_PIECE) return NULL;
+      pieces[count++] = piece;
+    }
+  }
+  return count > node->input_count ? inlay_concat(b, pieces, count, axis) : NULL;
+}
+
+/* Averaging and a pointwise convolution commute, and averaging first leaves fewer pixels. */
+static inlay_value *pool_first(inlay_builder *b, const inlay_node *node) {
+  const inlay_window_attrs *attrs = node->attrs;
+  const inlay_node *conv = inlay_sole_producer_if(node->inputs[0], &inlay_op_conv);
+  const inlay_range *range = conv ? conv->attrs : NULL;
+  inlay_node_copy copy;
+  if (!conv || !attrs->average || !inlay_is_pointwise(conv) || conv->inputs[PRODUCT_RESIDUAL] ||
+      range->low > -INFINITY || range->high < INFINITY ||
+      2 * inlay_count(node->outputs[0]) > inlay_count(node->inputs[0]) ||
+      !inlay_copy_node(b, conv, &copy))
+    return NULL;
+  copy.inputs[PRODUCT_X] = inlay_pool_image(b, conv->inputs[PRODUCT_X], attrs->axes, true);
+  return inlay_add_copy(b, &copy);
+}
+
+const inlay_rule inlay_prologue_rules[] = {{&inlay_op_concat, fuse_concat},
+                                           {&inlay_op_pool, pool_first},
+                                           {&inlay_op_conv, fuse_padding},
                                            {&inlay_op_depthwise, fuse_padding},
                                            {&inlay_op_integer_conv, fuse_padding},
                                            {&inlay_op_softmax, fuse_softmax_scale},

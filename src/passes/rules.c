@@ -7,6 +7,7 @@ void inlay_apply_rules(inlay_builder *b, const inlay_rule *rules) {
     next = node->next;
     if (node->removed) continue;
     inlay_node_resolve(node);
+    if (node->absorbed) continue;
     b->before = node;
     b->origin = node->origin;
     b->first_added = NULL;

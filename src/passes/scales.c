@@ -120,6 +120,8 @@ inlay_value *inlay_pass_reshape(inlay_builder *b, const inlay_node *node) {
     inlay_value *y = reshape ? reshape->inputs[0] : NULL;
     inlay_value *other = node->input_count == 2 ? node->inputs[!side] : NULL;
     if (!y || !sole_product(y) || inlay_count(y) != inlay_count(output)) continue;
+    const inlay_range *range = y->producer->attrs;
+    if (other && (range->low > -INFINITY || range->high < INFINITY)) continue;
     bool per_column = other && is_per_column(other, output, inlay_dim(y, -1));
     bool residual =
         other && inlay_is_function(node, FN_ADD) && inlay_count(other) == inlay_count(y);

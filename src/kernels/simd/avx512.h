@@ -31,6 +31,8 @@ KERNEL_INLINE void vf_store_n(float *p, vf a, int n) {
 #define HALF_LANES 8
 typedef __m256 vh;
 KERNEL_INLINE vh vh_load(const float *p) { return _mm256_loadu_ps(p); }
+/* Only its first half is set, which is all that vh_fma() reads. */
+KERNEL_INLINE vf vh_splat(float x) { return _mm512_castps256_ps512(_mm256_set1_ps(x)); }
 KERNEL_INLINE vh vh_fma(vf a, vh b, vh c) {
   return _mm256_fmadd_ps(_mm512_castps512_ps256(a), b, c);
 }

@@ -27,6 +27,13 @@
 #include "kernels/simd/portable.h"
 #endif
 
+/* Whether common sizes get copies of a loop of their own, which gives the same results. */
+#if defined(KERNEL_FEW_COPIES) || defined(KERNEL_COMPACT)
+#define KERNEL_SPECIALIZES 0
+#else
+#define KERNEL_SPECIALIZES 1
+#endif
+
 #ifndef HALF_LANES
 #ifdef KERNEL_FOR_WIDE
 #define HALF_LANES 8
@@ -35,6 +42,7 @@
 #endif
 typedef vf vh;
 KERNEL_INLINE vh vh_load(const float *p) { return vf_load_n(p, HALF_LANES); }
+KERNEL_INLINE vf vh_splat(float x) { return vf_splat(x); }
 KERNEL_INLINE vh vh_fma(vf a, vh b, vh c) { return vf_fma(a, b, c); }
 KERNEL_INLINE vf vh_widen(vh a) { return a; }
 #endif

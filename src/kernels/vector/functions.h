@@ -26,6 +26,8 @@ KERNEL_INLINE vf vf_gate(vf x, vf s) {
   return vf_mul(x, vf_fma(s, vf_splat(0.5f), vf_splat(0.5f)));
 }
 
+KERNEL_INLINE vf vf_gelu(vf x) { return vf_gate(x, vf_erf(vf_mul(x, vf_splat(0.707106781f)))); }
+
 KERNEL_INLINE vf vf_gelu_tanh(vf x) {
   vf slope = vf_fma(vf_square(x), vf_splat(0.797884561f * 0.044715f), vf_splat(0.797884561f));
   return vf_gate(x, vf_tanh(vf_mul(x, slope)));
@@ -40,6 +42,22 @@ KERNEL_INLINE vf vf_elu(vf x) {
 KERNEL_INLINE vf vf_hard_swish(vf x) {
   vf ramp = vf_clamp(vf_add(x, vf_splat(3.0f)), vf_zero(), vf_splat(6.0f));
   return vf_mul(x, vf_mul(ramp, vf_splat(1.0f / 6)));
+}
+
+/* x / (1 + exp(-x)). With exp(-x) = 2^n 2^f and 2^f = (p + f) / (p - f), where p is a short series
+ * for f coth(f log(2) / 2), one division serves both quotients. At n = 128, 2^n is infinite. */
+KERNEL_INLINE vf vf_swish(vf x) {
+  static const float c[] = {-0.000922f, 0.11552443f, 2.88539008f};
+  const vf bias = vf_splat(ROUNDING_BIAS + 127);
+  vf power = vf_clamp(vf_mul(x, vf_splat(-1.44269504f)), vf_splat(-64.0f), vf_splat(128.0f));
+  vf biased = vf_add(power, bias), f = vf_sub(power, vf_sub(biased, bias));
+  vf p = vf_polynomial(vf_square(f), c, 3), below = vf_sub(p, f);
+  vf scale = vf_from_bits(vi_shift_left(vf_bits(biased), 23));
+  return vf_mul(x, vf_div(below, vf_fma(scale, vf_add(p, f), below)));
+}
+
+KERNEL_INLINE vf vf_prelu(vf x, vf slope) {
+  return vf_select(vf_less(x, vf_zero()), vf_mul(x, slope), x);
 }
 
 KERNEL_INLINE float floor_modulo(float x, float y) {
@@ -95,10 +113,11 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     case FN_LOGISTIC: EACH_VECTOR(vf_logistic(x));
     case FN_ERF: EACH_VECTOR(vf_erf(x));
     case FN_ERFC: EACH_FLOAT(erfcf(x));
-    case FN_GELU: EACH_VECTOR(vf_gate(x, vf_erf(vf_mul(x, vf_splat(0.707106781f)))));
+    case FN_GELU: EACH_VECTOR(vf_gelu(x));
     case FN_GELU_TANH: EACH_VECTOR(vf_gelu_tanh(x));
     case FN_ELU: EACH_VECTOR(vf_elu(x));
     case FN_HARD_SWISH: EACH_VECTOR(vf_hard_swish(x));
+    case FN_SWISH: EACH_VECTOR(vf_swish(x));
     case FN_SIN: EACH_FLOAT(sinf(x));
     case FN_COS: EACH_FLOAT(cosf(x));
     case FN_NOT: EACH_VECTOR(vf_sub(one, x));
@@ -111,7 +130,7 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     case FN_OR:
     case FN_MAX: EACH_VECTOR(vf_max(x, y));
     case FN_SQUARED_DIFFERENCE: EACH_VECTOR(vf_square(vf_sub(x, y)));
-    case FN_PRELU: EACH_VECTOR(vf_select(vf_less(x, zero), vf_mul(x, y), x));
+    case FN_PRELU: EACH_VECTOR(vf_prelu(x, y));
     case FN_POW: EACH_FLOAT(powf(x, y));
     case FN_FLOOR_DIV: EACH_FLOAT((float)floor((double)x / (double)y));
     case FN_FLOOR_MOD: EACH_FLOAT(floor_modulo(x, y));

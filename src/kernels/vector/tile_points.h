@@ -1,9 +1,28 @@
-/* From the tiles of an image to Winograd's points, and the products there. */
+/* From the tiles of an image to Winograd's points. A run of tiles is transformed along y, where
+ * neighbours share their columns, and then along x. */
 #ifndef INLAY_KERNELS_VECTOR_TILE_POINTS_H
 #define INLAY_KERNELS_VECTOR_TILE_POINTS_H
 
-#include "kernels/vector/sum_tiles.h"
 #include "kernels/vector/transforms.h"
+#include "kernels/winograd.h"
+
+/* Neighbouring tiles of one row and phase. Their results start at (y, x). */
+typedef struct {
+  ptrdiff_t image, y, x, count;
+} tile_run;
+
+/* The run that starts at `tile`, and stops by `end`. */
+KERNEL_SELDOM tile_run tile_run_at(const winograd_params *p, ptrdiff_t tile, ptrdiff_t end) {
+  const uint32_t across = (uint32_t)p->across, down = (uint32_t)p->down;
+  const uint32_t x_phases = (uint32_t)p->x.dilation, y_phases = (uint32_t)p->y.dilation;
+  const uint32_t line = (uint32_t)tile / across, row = line / x_phases, phase = row / down;
+  const ptrdiff_t column = (uint32_t)tile % across;
+  const tile_run run = {phase / y_phases,
+                        row % down * winograd_results(p->y.taps) * y_phases + phase % y_phases,
+                        column * winograd_results(p->x.taps) * x_phases + line % x_phases,
+                        smaller(across - column, end - tile)};
+  return run;
+}
 
 /* Six pixels to six points. */
 KERNEL_INLINE void transform_pixels(const vf *x, vf *points) {
@@ -14,111 +33,82 @@ KERNEL_INLINE void transform_pixels(const vf *x, vf *points) {
   points[5] = vf_scale_add(-2.5f, x[3], vf_add(x[1], x[5]));
 }
 
-/* Where a tile's results start. */
-typedef struct {
-  ptrdiff_t image, y, x;
-} tile_corner;
-
-KERNEL_INLINE tile_corner tile_corner_of(const winograd_params *p, ptrdiff_t tile) {
-  const uint32_t row = (uint32_t)tile / (uint32_t)p->across;
-  const tile_corner at = {row / (uint32_t)p->down, (ptrdiff_t)(row % (uint32_t)p->down) * 4,
-                          (ptrdiff_t)((uint32_t)tile % (uint32_t)p->across) * 4};
-  return at;
-}
-
-/* `images` may be NULL. */
-KERNEL_INLINE void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t width,
-                                 ptrdiff_t channels, tile_corner at) {
-  const ptrdiff_t pixel = channels * (ptrdiff_t)sizeof(float), line = width * pixel;
-  const ptrdiff_t corner = (at.image * height + at.y) * line + at.x * pixel;
-  for (ptrdiff_t i = 0; images && i < 4 * pixel; i += 64)
-    UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
-}
-
-/* One vector of channels of 6x6 pixels, whose corner is at data[from]. Rows [top, bottom) exist,
- * and in those the four middle columns do. */
+/* `count` transforms of `channels` each. Their pixels are `apart` floats from one another, and
+ * `advance` from those of the last transform; the first is at data[from]. Their points are
+ * `to_apart`. Pixels outside [first, end) are zeros. */
 typedef struct {
   const float *data;
-  ptrdiff_t from, pixel, line, top, bottom;
-  int has_left, has_right;
-} tile_pixels;
+  ptrdiff_t from, apart, advance, first, end, count, channels;
+  float *to;
+  ptrdiff_t to_apart;
+} pixel_pass;
 
-/* It is not inlined, or its many addresses would be worked out ahead and kept in memory. */
-KERNEL_OUTLINE void transform_tile(const tile_pixels *pixels, float *planes, ptrdiff_t plane) {
-  const tile_pixels t = *pixels;
-  vf rows[6][6], x[6], points[6];
-  UNROLL for (int i = 0; i < 6; i++) {
-    if (i < t.top || i >= t.bottom) {
-      UNROLL for (int j = 0; j < 6; j++) rows[i][j] = vf_zero();
-      continue;
-    }
-    const float *second = t.data + (t.from + i * t.line + t.pixel);
-    x[0] = t.has_left ? vf_load(second - t.pixel) : vf_zero();
-    UNROLL for (int j = 0; j < 4; j++) x[j + 1] = vf_load(second + j * t.pixel);
-    x[5] = t.has_right ? vf_load(second + 4 * t.pixel) : vf_zero();
-    transform_pixels(x, rows[i]);
-  }
-  UNROLL for (int j = 0; j < 6; j++) {
-    UNROLL for (int i = 0; i < 6; i++) x[i] = rows[i][j];
-    transform_pixels(x, points);
-    UNROLL for (int i = 0; i < 6; i++, planes += plane) vf_store(planes, points[i]);
-  }
-}
-
-/* For a tile that has only columns [first, end). */
-KERNEL_OUTLINE void transform_narrow_tile(const tile_pixels *t, ptrdiff_t first, ptrdiff_t end,
-                                          float *planes, ptrdiff_t plane) {
-  float copy[WINOGRAD_POINTS * LANES];
-  for (ptrdiff_t i = larger(t->top, 0); i < smaller(t->bottom, 6); i++)
-    for (ptrdiff_t j = 0; j < 6; j++)
-      vf_store(copy + (i * 6 + j) * LANES,
-               j >= first && j < end ? vf_load(t->data + (t->from + i * t->line + j * t->pixel))
-                                     : vf_zero());
-  const tile_pixels whole = {copy, 0, LANES, (ptrdiff_t)6 * LANES, t->top, t->bottom, 1, 1};
-  transform_tile(&whole, planes, plane);
-}
-
-/* Fills planes of [tile][channel] for `count` tiles and `channels` of the inputs. Point (i, j) has
- * plane 6 j + i. */
-KERNEL_INLINE void transform_block(const winograd_params *p, const float *images, ptrdiff_t first,
-                                   ptrdiff_t count, ptrdiff_t channels, float *planes) {
-  const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, channels);
-  const ptrdiff_t pixel = p->inputs, line = p->width * pixel;
-  for (ptrdiff_t tile = first; tile < first + count; tile++) {
-    const tile_corner at = tile_corner_of(p, tile);
-    const ptrdiff_t y = at.y - p->top, x = at.x - p->left, end = p->width - x;
-    tile_pixels t = {images, (at.image * p->height + y) * line + x * pixel,
-                     pixel,  line,
-                     -y,     p->height - y,
-                     x >= 0, end >= 6};
-    for (ptrdiff_t c = 0; c < channels; c += LANES, t.from += LANES, planes += LANES) {
-      if (x >= -1 && end >= 5)
-        transform_tile(&t, planes, plane);
-      else
-        transform_narrow_tile(&t, -x, end, planes, plane);
+/* `points` and `whole` must be constants. The last vector of channels overlaps the one before. */
+KERNEL_INLINE void pixel_pass_with(int points, int whole, pixel_pass s) {
+  for (; s.count > 0; s.count--, s.from += s.advance, s.to += s.channels) {
+    for (ptrdiff_t c = 0;; c = smaller(c + LANES, s.channels - LANES)) {
+      vf x[WINOGRAD_POINTS], y[WINOGRAD_POINTS];
+      UNROLL for (int i = 0; i < points; i++) x[i] = y[i] =
+          whole || (i >= s.first && i < s.end) ? vf_load(s.data + (s.from + c) + i * s.apart)
+                                               : vf_zero();
+      if (points > 1) transform_pixels(x, y);
+      UNROLL for (int i = 0; i < points; i++) vf_store(s.to + c + i * s.to_apart, y[i]);
+      if (c == s.channels - LANES) break;
     }
   }
 }
 
-KERNEL_INLINE void multiply_panel(int vectors, const sums_product *s) {
-  const int tall = TILE_ROWS(vectors), run = tall % 4 == 0   ? tall
-                                             : tall % 2 == 0 ? 2 * tall
-                                                             : 4 * tall;
-  const ptrdiff_t in_tall = tall > 4 ? s->rows / run * run : 0;
-  sums_tiles(tall, vectors, s, 0, in_tall);
-  sums_tiles(4, vectors, s, in_tall, s->rows);
+KERNEL_OUTLINE void pixel_pass_run(ptrdiff_t points, const pixel_pass *s) {
+  if (points == 1)
+    pixel_pass_with(1, 0, *s);
+  else if (KERNEL_SPECIALIZES && s->first == 0 && s->end == WINOGRAD_POINTS)
+    pixel_pass_with(WINOGRAD_POINTS, 1, *s);
+  else
+    pixel_pass_with(WINOGRAD_POINTS, 0, *s);
 }
 
-/* A plain product of whole vectors. The planes have room for its rows to be rounded up to four,
- * so a few shapes of tile are enough. */
-KERNEL_OUTLINE void multiply_planes(const sums_product *product) {
-  sums_product s = sums_plain(product->a_row, product->inner);
-  s.a = product->a, s.b = product->b, s.addend = product->addend, s.c = product->c;
-  s.rows = product->rows, s.c_row = product->c_row;
-  for (ptrdiff_t left = product->columns; left > 0; left -= s.columns, sums_next_panel(&s)) {
-    s.columns = sums_panel(left);
-    UNROLL for (int vectors = 1; vectors <= TILE_VECTORS;
-                vectors++) if (s.columns == (ptrdiff_t)vectors * LANES) multiply_panel(vectors, &s);
+/* Zeros columns [first, end) of each line. */
+KERNEL_SELDOM void clear_columns(float *lines, ptrdiff_t count, ptrdiff_t line, ptrdiff_t first,
+                                 ptrdiff_t end) {
+  for (ptrdiff_t c = first; c < end; c += LANES)
+    for (ptrdiff_t i = 0; i < count; i++)
+      vf_store(lines + i * line + smaller(c, end - LANES), vf_zero());
+}
+
+/* Fills planes of [tile][channel] for tiles [first, end) and `channels` of the inputs, at least
+ * LANES. Of n points along y, point (i, j) has plane n j + i. `lines` is scratch. */
+KERNEL_OUTLINE void transform_block(const winograd_params *p, const float *images, ptrdiff_t first,
+                                    ptrdiff_t end, ptrdiff_t channels, float *planes,
+                                    float *lines) {
+  const ptrdiff_t plane = winograd_plane(p->block, channels), line = winograd_line(p, channels);
+  const ptrdiff_t pixel = p->product.panels.depth, row = p->x.size * pixel;
+  const ptrdiff_t points = winograd_points(p->y.taps), results = winograd_results(p->x.taps);
+  for (ptrdiff_t tile = first; tile < end;) {
+    const tile_run run = tile_run_at(p, tile, end);
+    const ptrdiff_t y = run.y - p->y.pad, x = run.x - p->x.pad;
+    const ptrdiff_t columns = run.count * results + p->x.taps - 1;
+    const ptrdiff_t left = phase_count(&p->x, x, 0, columns);
+    const ptrdiff_t right = phase_count(&p->x, x, p->x.size, columns);
+    clear_columns(lines, points, line, 0, left * channels);
+    clear_columns(lines, points, line, right * channels, columns * channels);
+    const pixel_pass along_y = {
+        images,
+        (run.image * p->y.size + y) * row + (x + left * p->x.dilation) * pixel,
+        p->y.dilation * row,
+        p->x.dilation * pixel,
+        phase_count(&p->y, y, 0, points),
+        phase_count(&p->y, y, p->y.size, points),
+        right - left,
+        channels,
+        lines + left * channels,
+        line};
+    pixel_pass_run(points, &along_y);
+    pixel_pass along_x = {lines,     0,        channels, results * channels, 0, WINOGRAD_POINTS,
+                          run.count, channels, planes,   points * plane};
+    for (ptrdiff_t i = 0; i < points; i++, along_x.from += line, along_x.to += plane)
+      pixel_pass_run(WINOGRAD_POINTS, &along_x);
+    tile += run.count;
+    planes += run.count * channels;
   }
 }
 

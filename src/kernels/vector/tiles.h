@@ -1,13 +1,14 @@
-/* Many rows against one panel of weights: the inner loops of matmul and conv. */
+/* Many rows against one panel of weights: the inner loops of every float product. */
 #ifndef INLAY_KERNELS_VECTOR_TILES_H
 #define INLAY_KERNELS_VECTOR_TILES_H
 
+#include "kernels/vector/activate.h"
 #include "kernels/vector/panel.h"
 
-/* A tile's shape must be constants, so that its sums stay in registers. With `half`, the last of
- * its vectors is only half full. */
+/* All but `rows`, which is at most `most`, must be constants, so that a tile's sums stay in
+ * registers. With `half`, the last of its vectors is only half full. */
 typedef struct {
-  int rows, vectors, half;
+  int rows, most, vectors, half;
 } tile_shape;
 
 typedef struct {
@@ -15,118 +16,175 @@ typedef struct {
   vh half[8];
 } tile_sums;
 
-/* Adds the products along one run of the depth. Returns the weights that follow. */
-KERNEL_INLINE const float *tile_add_run(tile_shape t, tile_sums *sums, const product_layout *g,
-                                        const float *a, const float *w) {
+/* Whether tiles heed a list. It only saves time, so the portable ones do without the code. */
+#define TILES_TAKE_LISTS (TILE_VECTORS > 2)
+
+/* Adds the products of one step along the depth. */
+KERNEL_INLINE void tile_add_step(tile_shape t, tile_sums *sums, const float *a,
+                                 ptrdiff_t row_stride, const float *w) {
   const int whole = t.vectors - t.half;
+  vf weights[TILE_VECTORS];
+  UNROLL for (int j = 0; j < whole; j++) weights[j] = vf_load(w + j * LANES);
+  const vh last = vh_load(w + (t.vectors - 1) * LANES);
+  UNROLL_FIRST(i, t.rows, t.most) {
+    const vf value = vf_splat(a[i * row_stride]);
+    UNROLL for (int j = 0; j < whole; j++) sums->whole[i][j] =
+        vf_fma(value, weights[j], sums->whole[i][j]);
+    if (t.half)
+      sums->half[i] = vh_fma(whole ? value : vh_splat(a[i * row_stride]), last, sums->half[i]);
+  }
+}
+
+KERNEL_INLINE void tile_add_runs(tile_shape t, tile_sums *sums, const product_layout *g,
+                                 const float *line, const float *w) {
   const ptrdiff_t row_stride = g->row_stride, depth_stride = g->depth_stride;
-  const float *end = w + (ptrdiff_t)g->run * t.vectors * LANES;
+  ptrdiff_t y = g->runs[0];
   do {
-    vf weights[TILE_VECTORS];
-    UNROLL for (int j = 0; j < whole; j++) weights[j] = vf_load(w + j * LANES);
-    const vh last = vh_load(w + (t.vectors - 1) * LANES);
-    UNROLL for (int i = 0; i < t.rows; i++) {
-      const vf value = vf_splat(a[i * row_stride]);
-      UNROLL for (int j = 0; j < whole; j++) sums->whole[i][j] =
-          vf_fma(value, weights[j], sums->whole[i][j]);
-      if (t.half) sums->half[i] = vh_fma(value, last, sums->half[i]);
-    }
-    a += depth_stride;
-    w += t.vectors * LANES;
-  } while (w != end);
-  return w;
+    const float *run = line;
+    ptrdiff_t x = g->runs[1];
+    do {
+      const float *a = run, *end = w + (ptrdiff_t)g->run * t.vectors * LANES;
+      do {
+        tile_add_step(t, sums, a, row_stride, w);
+        a += depth_stride;
+        w += t.vectors * LANES;
+      } while (w != end);
+      run += g->run_stride[1];
+    } while (--x);
+    line += g->run_stride[0];
+  } while (--y);
 }
 
 KERNEL_INLINE void tile_add_residual(tile_shape t, tile_sums *sums, const float *residual,
                                      ptrdiff_t stride, ptrdiff_t columns) {
   UNROLL for (int j = 0; j < t.vectors; j++, residual += LANES, columns -= LANES) {
     if (columns >= LANES) {
-      UNROLL for (int i = 0; i < t.rows; i++) sums->whole[i][j] =
-          vf_add(sums->whole[i][j], vf_load(residual + i * stride));
+      UNROLL_FIRST(i, t.rows, t.most)
+      sums->whole[i][j] = vf_add(sums->whole[i][j], vf_load(residual + i * stride));
     } else if (columns > 0) {
-      UNROLL for (int i = 0; i < t.rows; i++) sums->whole[i][j] =
-          vf_add(sums->whole[i][j], vf_load_n(residual + i * stride, (int)columns));
+      UNROLL_FIRST(i, t.rows, t.most)
+      sums->whole[i][j] = vf_add(sums->whole[i][j], vf_load_n(residual + i * stride, (int)columns));
     }
   }
 }
 
-KERNEL_INLINE void tile_store(tile_shape t, const tile_sums *sums, const product_layout *g,
-                              float *c, ptrdiff_t columns) {
-  const vf low = vf_splat(g->low), high = vf_splat(g->high);
-  const ptrdiff_t stride = g->c_stride, last = t.vectors - 1;
-  UNROLL for (int i = 0; i < t.rows; i++, c += stride) {
-    UNROLL for (int j = 0; j < t.vectors; j++)
-        vf_store_up_to(c + j * LANES, vf_clamp(sums->whole[i][j], low, high),
-                       j < last ? LANES : columns - last * LANES);
+/* A bound takes as long as a step along the depth, so one that is infinite is left out. */
+KERNEL_INLINE void tile_clamp(tile_shape t, tile_sums *sums, const product_layout *g) {
+  if (g->low > -INFINITY) {
+    UNROLL for (int i = 0; i < t.most; i++) UNROLL for (int j = 0; j < t.vectors; j++)
+        sums->whole[i][j] = vf_max(vf_splat(g->low), sums->whole[i][j]);
+  }
+  if (g->high < INFINITY) {
+    UNROLL for (int i = 0; i < t.most; i++) UNROLL for (int j = 0; j < t.vectors; j++)
+        sums->whole[i][j] = vf_min(vf_splat(g->high), sums->whole[i][j]);
+  }
+}
+
+KERNEL_INLINE void tile_store(tile_shape t, const tile_sums *sums, float *c, ptrdiff_t stride,
+                              ptrdiff_t columns) {
+  const ptrdiff_t last = t.vectors - 1;
+  UNROLL_FIRST(i, t.rows, t.most) {
+    UNROLL for (int j = 0; j < t.vectors; j++) vf_store_up_to(
+        c + i * stride + j * LANES, sums->whole[i][j], j < last ? LANES : columns - last * LANES);
   }
 }
 
 KERNEL_INLINE void tiles_of_shape(tile_shape t, const product_layout *g, const panel_cursor *cursor,
-                                  ptrdiff_t row, ptrdiff_t end_row) {
+                                  const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
   const panel_cursor at = *cursor;
   for (; row < end_row; row += t.rows) {
     tile_sums sums;
-    UNROLL for (int i = 0; i < t.rows; i++) {
+    UNROLL for (int i = 0; i < t.most; i++) {
       UNROLL for (int j = 0; j < t.vectors; j++) sums.whole[i][j] = vf_load(at.panel + j * LANES);
       sums.half[i] = vh_load(at.panel + (t.vectors - 1) * LANES);
     }
     const float *w = at.panel + t.vectors * LANES, *line = at.a + row * g->row_stride;
-    ptrdiff_t y = g->runs[0];
-    do {
-      const float *run = line;
-      ptrdiff_t x = g->runs[1];
-      do {
-        w = tile_add_run(t, &sums, g, run, w);
-        run += g->run_stride[1];
-      } while (--x);
-      line += g->run_stride[0];
-    } while (--y);
+    if (TILES_TAKE_LISTS && t.vectors > 1 && t.rows >= 3 && t.rows <= 6 && list) {
+      for (const int32_t *k = list + 1, *end = k + *list; k < end; k++)
+        tile_add_step(t, &sums, line + *k, g->row_stride, w + (ptrdiff_t)*k * t.vectors * LANES);
+    } else {
+      tile_add_runs(t, &sums, g, line, w);
+    }
     if (t.half) {
-      UNROLL for (int i = 0; i < t.rows; i++) sums.whole[i][t.vectors - 1] = vh_widen(sums.half[i]);
+      UNROLL for (int i = 0; i < t.most; i++) sums.whole[i][t.vectors - 1] = vh_widen(sums.half[i]);
     }
     if (at.residual)
       tile_add_residual(t, &sums, at.residual + row * g->residual_columns, g->residual_columns,
                         at.residual_columns);
-    tile_store(t, &sums, g, at.c + row * g->c_stride, at.columns);
+    tile_clamp(t, &sums, g);
+    tile_store(t, &sums, at.c + row * g->c_stride, g->c_stride, at.columns);
   }
 }
 
 /* A half is worth a tile of its own only in the taller ones, which do nearly all the work. */
 #define TILE_HAS_HALF(rows) (HALF_LANES && (rows) >= 5)
 
-KERNEL_INLINE void tiles_of_width(int rows, int vectors, const product_layout *g,
-                                  const panel_cursor *at, ptrdiff_t row, ptrdiff_t end_row) {
-  if (vectors > TILE_VECTORS || rows > TILE_ROWS(vectors)) return;
-  tile_shape t = {rows, vectors, 0};
-  if (TILE_HAS_HALF(rows) && at->columns <= (vectors - 1) * LANES + HALF_LANES) {
+KERNEL_INLINE void tiles_of_size(tile_shape t, const product_layout *g, const panel_cursor *at,
+                                 const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  if (TILE_HAS_HALF(t.rows) && at->columns <= (t.vectors - 1) * LANES + HALF_LANES) {
     t.half = 1;
-    tiles_of_shape(t, g, at, row, end_row);
+    tiles_of_shape(t, g, at, list, row, end_row);
   } else {
-    tiles_of_shape(t, g, at, row, end_row);
+    tiles_of_shape(t, g, at, list, row, end_row);
   }
 }
 
 /* clang-format off */
-#define TILE_CASE(rows, vectors) \
-  case (rows) * 8 + (vectors): tiles_of_width(rows, vectors, g, at, row, end_row); break;
-#define TILE_CASES(rows) TILE_CASE(rows, 1) TILE_CASE(rows, 2) TILE_CASE(rows, 3) TILE_CASE(rows, 4)
-
-KERNEL_OUTLINE void tiles_of_height(int rows, const product_layout *g, const panel_cursor *at,
-                                    ptrdiff_t row, ptrdiff_t end_row) {
-  switch (rows * 8 + at->vectors) {
-    TILE_CASES(1) TILE_CASES(2) TILE_CASES(3) TILE_CASES(4)
-    TILE_CASES(5) TILE_CASES(6) TILE_CASES(7) TILE_CASES(8)
-    default: break;
-  }
-}
+#define TILE_CASE(height) \
+  case height: \
+    if ((height) < most) { \
+      const tile_shape t = {height, height, vectors, 0}; \
+      tiles_of_size(t, g, at, list, row, end_row); \
+    } \
+    break;
 /* clang-format on */
 
-/* The tiles are as even in height as can be, since a short one cannot hide its latencies. */
-KERNEL_INLINE void tiles_run(const product_layout *g, const panel_cursor *at, ptrdiff_t count) {
+KERNEL_INLINE void tiles_of_width(int rows, int vectors, const product_layout *g,
+                                  const panel_cursor *at, const int32_t *list, ptrdiff_t row,
+                                  ptrdiff_t end_row) {
+  if (vectors > TILE_VECTORS) return;
+  const int most = TILE_ROWS(vectors);
+  const tile_shape tallest = {most, most, vectors, 0}, lower = {rows, most - 1, vectors, 0};
+  if (rows == most) {
+    tiles_of_size(tallest, g, at, list, row, end_row);
+  } else if (!KERNEL_SPECIALIZES) {
+    tiles_of_size(lower, g, at, list, row, end_row);
+  } else {
+    /* clang-format off */
+    switch (rows) {
+      TILE_CASE(1) TILE_CASE(2) TILE_CASE(3) TILE_CASE(4) TILE_CASE(5) TILE_CASE(6) TILE_CASE(7)
+      default: break;
+    }
+    /* clang-format on */
+  }
+}
+
+/* Rows [row, end_row), in tiles of `rows` each. */
+KERNEL_OUTLINE void tiles_of_height(int rows, const product_layout *g, const panel_cursor *at,
+                                    const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  switch (at->vectors) {
+    case 1: tiles_of_width(rows, 1, g, at, list, row, end_row); break;
+    case 2: tiles_of_width(rows, 2, g, at, list, row, end_row); break;
+    case 3: tiles_of_width(rows, 3, g, at, list, row, end_row); break;
+    default: tiles_of_width(rows, 4, g, at, list, row, end_row); break;
+  }
+}
+
+/* The tiles are as even in height as can be, since a short one cannot hide its latencies.
+ * `list`, unless it is NULL, has a count and then that many steps along the depth, outside which
+ * the rows are all zeros. */
+KERNEL_SELDOM void tiles_run_listed(const product_layout *g, const panel_cursor *at,
+                                    ptrdiff_t count, const int32_t *list) {
   uint32_t rows = (uint32_t)count, most = TILE_ROWS(at->vectors), tiles = (rows + most - 1) / most;
   uint32_t height = rows / tiles, in_taller = rows % tiles * (height + 1);
-  if (in_taller) tiles_of_height((int)height + 1, g, at, 0, in_taller);
-  tiles_of_height((int)height, g, at, in_taller, rows);
+  if (in_taller) tiles_of_height((int)height + 1, g, at, list, 0, in_taller);
+  tiles_of_height((int)height, g, at, list, in_taller, rows);
+  activate_block(&g->activation, at->c, count, smaller(at->columns, (ptrdiff_t)at->vectors * LANES),
+                 g->c_stride);
+}
+
+KERNEL_INLINE void tiles_run(const product_layout *g, const panel_cursor *at, ptrdiff_t count) {
+  tiles_run_listed(g, at, count, NULL);
 }
 
 #endif

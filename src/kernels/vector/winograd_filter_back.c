@@ -1,5 +1,9 @@
 /* The forward method with its last two transforms run backwards. */
+#include "kernels/vector/sum_tiles.h"
 #include "kernels/vector/tile_points.h"
+#include "kernels/vector/transforms.h"
+
+enum { WINOGRAD_PLANES = WINOGRAD_POINTS * WINOGRAD_POINTS };
 
 /* The gradients of four results to those of six points. */
 KERNEL_INLINE void spread_results(const vf *dy, vf *points) {
@@ -21,15 +25,14 @@ KERNEL_INLINE void gather_taps(const vf *points, vf *taps) {
 }
 
 /* Adds the tile to the bias's gradient, unless that is NULL. */
-KERNEL_OUTLINE void spread_tile(const winograd_params *p, const float *dy,
-                                const tile_corner *corner, float *bias, float *planes,
-                                ptrdiff_t plane) {
-  const tile_corner at = *corner;
-  const ptrdiff_t pixel = p->outputs, line = p->out_width * pixel;
-  ptrdiff_t from = (at.image * p->out_height + at.y) * line + at.x * pixel;
+KERNEL_OUTLINE void spread_tile(const winograd_params *p, const float *dy, const tile_run *corner,
+                                float *bias, float *planes, ptrdiff_t plane) {
+  const tile_run at = *corner;
+  const ptrdiff_t pixel = p->product.panels.columns, line = p->x.out * pixel;
+  ptrdiff_t from = (at.image * p->y.out + at.y) * line + at.x * pixel;
   vf rows[4][6], y[4], points[6], sum = vf_zero();
   UNROLL for (int i = 0; i < 4; i++, from += line) {
-    const ptrdiff_t width = at.y + i < p->out_height ? p->out_width - at.x : 0;
+    const ptrdiff_t width = at.y + i < p->y.out ? p->x.out - at.x : 0;
     UNROLL for (int j = 0; j < 4; j++) y[j] =
         j < width ? vf_load(dy + from + j * pixel) : vf_zero();
     sum = vf_add(sum, vf_add(vf_add(y[0], y[1]), vf_add(y[2], y[3])));
@@ -46,9 +49,9 @@ KERNEL_OUTLINE void spread_tile(const winograd_params *p, const float *dy,
 /* As transform_block(). */
 KERNEL_INLINE void spread_block(const winograd_params *p, const float *dy, ptrdiff_t first,
                                 ptrdiff_t count, ptrdiff_t channels, float *planes, float *bias) {
-  const ptrdiff_t plane = winograd_plane(WINOGRAD_BLOCK, channels);
+  const ptrdiff_t plane = winograd_plane(p->block, channels);
   for (ptrdiff_t tile = first; tile < first + count; tile++) {
-    const tile_corner at = tile_corner_of(p, tile);
+    const tile_run at = tile_run_at(p, tile, tile);
     for (ptrdiff_t c = 0; c < channels; c += LANES, planes += LANES) {
       spread_tile(p, dy + c, &at, bias ? bias + c : NULL, planes, plane);
     }
@@ -73,55 +76,87 @@ KERNEL_OUTLINE void gather_filter(const float *planes, ptrdiff_t plane, const fl
   }
 }
 
+KERNEL_INLINE void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t width,
+                                 ptrdiff_t channels, tile_run at) {
+  const ptrdiff_t pixel = channels * (ptrdiff_t)sizeof(float), line = width * pixel;
+  const ptrdiff_t corner = (at.image * height + at.y) * line + at.x * pixel;
+  for (ptrdiff_t i = 0; i < 4 * pixel; i += 64)
+    UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
+}
+
+KERNEL_INLINE void multiply_panel(int vectors, const sums_product *s) {
+  const int tall = TILE_ROWS(vectors), run = tall % 4 == 0   ? tall
+                                             : tall % 2 == 0 ? 2 * tall
+                                                             : 4 * tall;
+  const ptrdiff_t in_tall = tall > 4 ? s->rows / run * run : 0;
+  sums_tiles(tall, vectors, s, 0, in_tall);
+  sums_tiles(4, vectors, s, in_tall, s->rows);
+}
+
+/* A plain product of whole vectors. The planes have room for its rows to be rounded up to four,
+ * so a few shapes of tile are enough. */
+KERNEL_OUTLINE void multiply_planes(const sums_product *product) {
+  sums_product s = sums_plain(product->a_row, product->inner);
+  s.a = product->a, s.b = product->b, s.addend = product->addend, s.c = product->c;
+  s.rows = product->rows, s.c_row = product->c_row;
+  for (ptrdiff_t left = product->columns; left > 0; left -= s.columns, sums_next_panel(&s)) {
+    s.columns = sums_panel(left);
+    UNROLL for (int vectors = 1; vectors <= TILE_VECTORS;
+                vectors++) if (s.columns == (ptrdiff_t)vectors * LANES) multiply_panel(vectors, &s);
+  }
+}
+
 KERNEL_INLINE void winograd_filter_strips(const winograd_params *p, void *const *buffers,
                                           float *pixels, ptrdiff_t chunk, ptrdiff_t input,
                                           ptrdiff_t output) {
-  const ptrdiff_t inputs = smaller(WINOGRAD_STRIP, p->inputs - input);
-  const ptrdiff_t outputs = smaller(WINOGRAD_STRIP, p->outputs - output);
-  const ptrdiff_t x_plane = winograd_plane(WINOGRAD_BLOCK, inputs),
+  const ptrdiff_t inputs = smaller(WINOGRAD_STRIP, p->product.panels.depth - input);
+  const ptrdiff_t outputs = smaller(WINOGRAD_STRIP, p->product.panels.columns - output);
+  const ptrdiff_t x_plane = winograd_plane(p->block, inputs),
                   plane = winograd_plane(outputs, inputs);
-  const ptrdiff_t dy_plane = winograd_plane(WINOGRAD_BLOCK, outputs);
-  float *slopes = pixels + WINOGRAD_POINTS * x_plane, *sums = slopes + WINOGRAD_POINTS * dy_plane;
-  float *bias = input ? NULL : (float *)buffers[4] + chunk * p->outputs + output;
+  const ptrdiff_t dy_plane = winograd_plane(p->block, outputs);
+  float *slopes = pixels + WINOGRAD_PLANES * x_plane, *sums = slopes + WINOGRAD_PLANES * dy_plane;
+  float *bias = input ? NULL : (float *)buffers[4] + chunk * p->product.panels.columns + output;
   if (bias) accumulate_from(NULL, bias, outputs);
 
   sums_product s = sums_plain(1, sums_loop_of(0, outputs, inputs));
   s.rows = outputs;
   s.columns = s.c_row = inputs;
-  const ptrdiff_t tiles = (ptrdiff_t)p->chunk * WINOGRAD_BLOCK, start = chunk * tiles;
-  for (ptrdiff_t first = start; first < smaller(start + tiles, p->tiles); first += WINOGRAD_BLOCK) {
-    s.inner.count = smaller(WINOGRAD_BLOCK, p->tiles - first);
-    transform_block(p, (const float *)buffers[0] + input, first, s.inner.count, inputs, pixels);
+  const ptrdiff_t tiles = (ptrdiff_t)p->chunk * p->block, start = chunk * tiles;
+  for (ptrdiff_t first = start; first < smaller(start + tiles, p->tiles); first += p->block) {
+    s.inner.count = smaller(p->block, p->tiles - first);
+    transform_block(p, (const float *)buffers[0] + input, first, first + s.inner.count, inputs,
+                    pixels, sums + WINOGRAD_PLANES * plane);
     spread_block(p, (const float *)buffers[1] + output, first, s.inner.count, outputs, slopes,
                  bias);
-    for (ptrdiff_t point = 0; point < WINOGRAD_POINTS; point++) {
+    for (ptrdiff_t point = 0; point < WINOGRAD_PLANES; point++) {
       s.a = slopes + point * dy_plane;
       s.b = pixels + point * x_plane;
       s.c = sums + point * plane;
       s.addend = first > start ? s.c : NULL;
-      if (point < WINOGRAD_BLOCK) {
-        const tile_corner next = tile_corner_of(p, first + WINOGRAD_BLOCK + point);
-        prefetch_tile(buffers[0], p->height, p->width, p->inputs, next);
-        prefetch_tile(buffers[1], p->out_height, p->out_width, p->outputs, next);
+      if (point < p->block) {
+        const tile_run next = tile_run_at(p, first + p->block + point, 0);
+        prefetch_tile(buffers[0], p->y.size, p->x.size, p->product.panels.depth, next);
+        prefetch_tile(buffers[1], p->y.out, p->x.out, p->product.panels.columns, next);
       }
       multiply_planes(&s);
     }
   }
 
   const float *addend = chunk ? NULL : (const float *)buffers[2];
-  float *filter = (float *)buffers[3] + chunk * p->outputs * 9 * p->inputs;
+  float *filter =
+      (float *)buffers[3] + chunk * p->product.panels.columns * 9 * p->product.panels.depth;
   for (ptrdiff_t i = 0; i < outputs; i++) {
     for (ptrdiff_t c = 0; c < inputs; c += LANES, sums += LANES) {
-      const ptrdiff_t to = (output + i) * 9 * p->inputs + input + c;
-      gather_filter(sums, plane, addend ? addend + to : NULL, filter + to, p->inputs);
+      const ptrdiff_t to = (output + i) * 9 * p->product.panels.depth + input + c;
+      gather_filter(sums, plane, addend ? addend + to : NULL, filter + to, p->product.panels.depth);
     }
   }
 }
 
 KERNEL_INLINE int winograd_filter_back_kernel(const winograd_params *p, void *const *buffers,
                                               void *scratch, ptrdiff_t begin, ptrdiff_t end) {
-  const ptrdiff_t across = (p->inputs + WINOGRAD_STRIP - 1) / WINOGRAD_STRIP;
-  const ptrdiff_t down = (p->outputs + WINOGRAD_STRIP - 1) / WINOGRAD_STRIP;
+  const ptrdiff_t across = (p->product.panels.depth + WINOGRAD_STRIP - 1) / WINOGRAD_STRIP;
+  const ptrdiff_t down = (p->product.panels.columns + WINOGRAD_STRIP - 1) / WINOGRAD_STRIP;
   for (ptrdiff_t item = begin; item < end; item++)
     winograd_filter_strips(p, buffers, (float *)scratch, item / across / down,
                            item % across * WINOGRAD_STRIP, item / across % down * WINOGRAD_STRIP);

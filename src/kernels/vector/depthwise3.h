@@ -1,3 +1,7 @@
+/* A row of a 3x3 depthwise convolution. */
+#ifndef INLAY_KERNELS_VECTOR_DEPTHWISE3_H
+#define INLAY_KERNELS_VECTOR_DEPTHWISE3_H
+
 #include "kernels/simd/simd.h"
 #include "kernels/window.h"
 
@@ -80,25 +84,4 @@ KERNEL_OUTLINE void depthwise3_row(const depthwise_params *params, const depthwi
     depthwise3_row_at(2, &p, *line);
 }
 
-KERNEL_INLINE int depthwise3_kernel(const depthwise_params *p, void *const *buffers, void *scratch,
-                                    ptrdiff_t begin, ptrdiff_t end) {
-  const ptrdiff_t floats = (ptrdiff_t)p->x.size * p->channels;
-  const float *zeros = NULL;
-  for (ptrdiff_t item = begin; item < end; item++) {
-    const float *image = (const float *)buffers[0] + item / p->y.out * p->y.size * floats;
-    depthwise3_line line = {{NULL, NULL, NULL},
-                            (const float *)buffers[1],
-                            (const float *)buffers[2],
-                            (float *)buffers[3] + item * p->x.out * p->channels};
-    ptrdiff_t y = window_origin(&p->y, item % p->y.out);
-    for (int tap = 0; tap < 3; tap++, y += p->y.dilation) {
-      int inside = y >= 0 && y < p->y.size;
-      if (!inside && !zeros) zeros = (const float *)memset(scratch, 0, floats * sizeof(float));
-      line.row[tap] = inside ? image + y * floats : zeros;
-    }
-    depthwise3_row(p, &line);
-  }
-  return FAULT_NONE;
-}
-
-EXPORT_KERNEL(depthwise3, depthwise_params);
+#endif
