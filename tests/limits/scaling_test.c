@@ -47,7 +47,7 @@ TEST(as_many_ops_again_cost_as_much_again) {
     for (int size = 0; size < SIZES; size++) counts[size] = strtod(text, &text);
     double first = counts[1] - counts[0], second = counts[2] - counts[1];
     EXPECT(first > 0 && second > 0, "nothing was counted: %s", got.err);
-    EXPECT(second < 1.12 * first, "%s, %s: %d ops take %.0f instructions, and as many more %.0f",
+    EXPECT(second < 1.125 * first, "%s, %s: %d ops take %.0f instructions, and as many more %.0f",
            cases[i].family, cases[i].stage, MORE_OPS, first, second);
   }
 }

@@ -116,6 +116,7 @@ static bool run_job(bool (*job)(const void *), const void *context, long refused
 }
 
 void sweep(bool (*job)(const void *context), const void *context) {
+  path_in_folder("."); /* It makes the folder. */
   json_set_alloc_funcs(allocate_json, release_json);
   /* The C library sets some things up only once, so the second run is the one that others repeat.
    */
