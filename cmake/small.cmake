@@ -36,12 +36,15 @@ endif()
 
 # The rest is for the minimal library.
 set(for_all -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-plt -DKERNEL_FEW_COPIES)
-inlay_add_known_flags(for_all -malign-data=abi)
+inlay_add_known_flags(for_all -malign-data=abi -fno-semantic-interposition)
 set(for_size -Os -DKERNEL_COMPACT)
 inlay_add_known_flags(for_size -Oz -fno-inline-functions-called-once -fno-move-loop-invariants
                       -fno-optimize-sibling-calls)
+# These leave out what -O2 adds at most cost in bytes; together they lose about 2% of speed.
 set(for_speed "")
-inlay_add_known_flags(for_speed -fno-tree-ch -falign-jumps=1 -falign-functions=1)
+inlay_add_known_flags(for_speed -fno-tree-ch -fno-tree-pre -fno-code-hoisting -fira-region=one
+                      -fno-tree-loop-distribute-patterns -freorder-blocks-algorithm=simple
+                      -falign-jumps=1 -falign-functions=1)
 
 # Runs spend their time in kernels, and in the loop that calls them. Not in these, though, which
 # mostly wait on the C library or on branches.
@@ -51,6 +54,9 @@ foreach(source IN LISTS core_sources)
   if(source MATCHES "/src/(kernels/scalar/[^/]*|session/execute.c|session/instance.c)$"
      AND NOT source MATCHES "/(${slow_anyway}).c$")
     set(flags ${for_speed})
+  endif()
+  if(source MATCHES "/scalar/(byte_cell|map_exact|scatter|top_k).c$")
+    list(APPEND flags -DKERNEL_COMPACT) # The compiler chooses well enough what to inline.
   endif()
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${flags}")
 endforeach()

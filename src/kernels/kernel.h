@@ -30,7 +30,8 @@
 #define KERNEL_OUTLINE static
 #endif
 
-/* For what only the end of a row needs, and many loops would each have a copy of. */
+/* For a function that runs once for a row or less, and that many loops would each have a copy of.
+ */
 #if defined(__GNUC__) && defined(KERNEL_FEW_COPIES)
 #define KERNEL_SELDOM static __attribute__((noinline, unused))
 #else

@@ -9,7 +9,7 @@ typedef struct {
   ptrdiff_t image, top, bottom, left, right;
 } patch_bounds;
 
-KERNEL_INLINE patch_bounds patch_at(const patch_grid *grid, ptrdiff_t index, ptrdiff_t height,
+KERNEL_SELDOM patch_bounds patch_at(const patch_grid *grid, ptrdiff_t index, ptrdiff_t height,
                                     ptrdiff_t width) {
   const ptrdiff_t band = index / grid->across;
   patch_bounds at = {band / grid->down, band % grid->down * grid->rows, 0,
@@ -50,7 +50,7 @@ KERNEL_OUTLINE patch_pixels patch_read(const float *images, ptrdiff_t height, pt
 }
 
 /* The part of x that a patch of the result reads. */
-KERNEL_INLINE patch_pixels patch_read_input(const filter_back_params *p, const void *x,
+KERNEL_SELDOM patch_pixels patch_read_input(const filter_back_params *p, const void *x,
                                             patch_bounds at, void *scratch) {
   patch_bounds read = {at.image, window_origin(&p->y, at.top), 0, window_origin(&p->x, at.left), 0};
   read.bottom = read.top + window_span(&p->y, at.bottom - at.top);
@@ -72,7 +72,7 @@ KERNEL_INLINE patch_bounds patch_under_tap(const window_axis *y, patch_bounds at
 }
 
 /* The part of dy whose windows touch a patch of x. */
-KERNEL_INLINE patch_pixels patch_read_output(const conv_back_params *p, const void *dy,
+KERNEL_SELDOM patch_pixels patch_read_output(const conv_back_params *p, const void *dy,
                                              patch_bounds at, void *scratch) {
   const patch_bounds read = {at.image, patch_output_from(&p->y, at.top + 1 - window_span(&p->y, 1)),
                              patch_output_from(&p->y, at.bottom),
@@ -87,7 +87,7 @@ typedef struct {
 } patch_taps;
 
 /* With `padded`, it includes outputs beyond the edges. */
-KERNEL_INLINE patch_taps patch_taps_on(const window_axis *axis, ptrdiff_t position, int padded) {
+KERNEL_SELDOM patch_taps patch_taps_on(const window_axis *axis, ptrdiff_t position, int padded) {
   patch_taps t = {0, 0, 0, 0, 0};
   for (ptrdiff_t tap = 0; tap < axis->taps; tap++) {
     const ptrdiff_t at = position + axis->pad - tap * axis->dilation, output = at / axis->stride;

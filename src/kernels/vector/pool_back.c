@@ -50,7 +50,9 @@ KERNEL_INLINE int pool_back_kernel(const pool_params *params, void *const *buffe
   (void)scratch;
   const pool_params p = *params;
   for (ptrdiff_t image = begin; image < end; image++) {
-    if (p.average)
+    if (!KERNEL_SPECIALIZES)
+      pool_back_image(p.average, &p, buffers, image);
+    else if (p.average)
       pool_back_image(1, &p, buffers, image);
     else
       pool_back_image(0, &p, buffers, image);

@@ -93,7 +93,7 @@ KERNEL_INLINE void sums_tiles(int rows, int width, const sums_product *s, ptrdif
                               ptrdiff_t end) {
   const int vectors = width ? width : 1, most = TILE_ROWS(vectors);
   if (vectors > TILE_VECTORS) return;
-  if (width && rows == most)
+  if (KERNEL_SPECIALIZES && width && rows == most)
     for (; row < end; row += most) sums_tile(most, vectors, 0, s, row);
   else
     for (; row < end; row += rows) sums_tile(rows, vectors, !width, s, row);

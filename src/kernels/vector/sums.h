@@ -16,7 +16,7 @@ KERNEL_OUTLINE void sums_of_height(int rows, int width, const sums_product *s, p
 }
 
 /* A product of one panel, with at least one row and one turn of the inner loop. */
-KERNEL_INLINE void sums_run(const sums_product *s) {
+KERNEL_SELDOM void sums_run(const sums_product *s) {
   const int vectors = (int)((s->columns + LANES - 1) / LANES);
   const int width = s->columns < LANES ? 0 : vectors;
   const uint32_t rows = (uint32_t)s->rows, most = TILE_ROWS(vectors);
