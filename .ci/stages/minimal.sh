@@ -13,12 +13,15 @@ stage_minimal() {
   ((bytes <= most))
   [[ $needed == "libc.so.6 libm.so.6" ]]
 
-  need_python numpy ai-edge-litert==2.4.1
   make configure-tests BUILD="$work/release"
-  cmake --build "$work/release" --parallel "$jobs" --target inlay_over_shared
+  cmake --build "$work/release" --parallel "$jobs" --target inlay_over_shared print_losses
   for isa in $(host_instruction_sets | grep -v avx512); do
     echo "-- $isa"
-    LD_LIBRARY_PATH=${library%/*} score_all release/tests/minimal "--flag=--isa=$isa" \
-      "$shared/cases/training"
+    LD_LIBRARY_PATH=${library%/*} score_all release/tests/minimal "--flag=--isa=$isa"
+    local train=("$work/release/tests/minimal/print_losses" "$isa"
+      "$shared"/corpus/real/tiny_{ic,vww}_f32/model.tflite
+      "$shared"/cases/training/{cnn-maxpool-cce-sgd,mlp-cce-adam}/model.tflite)
+    LD_LIBRARY_PATH=${library%/*} "${train[@]}" | tee "$work/minimal/losses"
+    LD_LIBRARY_PATH=$work/release "${train[@]}" | diff - "$work/minimal/losses"
   done
 }
