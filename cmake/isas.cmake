@@ -26,6 +26,7 @@ list(REMOVE_DUPLICATES isas)
 foreach(isa IN LISTS isas)
   if(NOT isa IN_LIST possible_isas)
     list(JOIN possible_isas ", " choices)
-    message(FATAL_ERROR "INLAY_ISAS has '${isa}'; for ${CMAKE_SYSTEM_PROCESSOR} choose from ${choices}")
+    message(FATAL_ERROR
+            "INLAY_ISAS has '${isa}'; for ${CMAKE_SYSTEM_PROCESSOR} choose from ${choices}")
   endif()
 endforeach()

@@ -70,20 +70,24 @@ foreach(isa IN LISTS isas)
   endif()
 endforeach()
 
+foreach(part IN LISTS parts)
+  target_compile_options(${part} PRIVATE ${for_all})
+endforeach()
+target_link_options(inlay_shared PRIVATE LINKER:-z,noseparate-code)
+
 # The shared library has a core of its own, optimized as a whole. In the archive, such objects would
 # tie programs to this compiler.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_optimize_whole)
+if(NOT can_optimize_whole)
+  return()
+endif()
 inlay_objects(inlay_whole_core ${core_sources})
-set_target_properties(inlay_whole_core inlay_shared PROPERTIES INTERPROCEDURAL_OPTIMIZATION
-                                                               ${can_optimize_whole})
+target_compile_options(inlay_whole_core PRIVATE ${for_all})
+set_target_properties(inlay_whole_core inlay_shared PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
 get_target_property(objects inlay_shared SOURCES)
 list(TRANSFORM objects REPLACE inlay_core inlay_whole_core)
 set_target_properties(inlay_shared PROPERTIES SOURCES "${objects}")
 set(as_one "")
 inlay_add_known_flags(as_one -flto-partition=one)
-target_link_options(inlay_shared PRIVATE ${for_all} ${for_size} ${as_one} LINKER:-z,noseparate-code)
-
-foreach(part IN LISTS parts ITEMS inlay_whole_core)
-  target_compile_options(${part} PRIVATE ${for_all})
-endforeach()
+target_link_options(inlay_shared PRIVATE ${for_all} ${for_size} ${as_one})

@@ -49,6 +49,7 @@
 
 /* The same for the first `count` of at most `most`, a constant. If `count` is not one too, each
  * turn costs a branch that is easy to predict, and one copy of the code serves every count. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define UNROLL_FIRST(i, count, most) UNROLL for (int i = 0; i < (most); i++) if (i < (count))
 
 /* For loops over parameters, which generated C can unroll since it knows them. It has that effect

@@ -26,8 +26,8 @@
   UNROLL for (int i = 0; i < LANES; i++) lanes[i] = expression; \
   ALL_LANES(type, {lanes[0], lanes[1], lanes[2], lanes[3]})
 #define SAME_LANES(type, x) ALL_LANES(type, {x, x, x, x})
-#define LANEWISE(type, a, op, b) ALL_LANES(type, a.at op b.at)
-#define COMPARE_LANES(a, op, b) ALL_LANES(vm, (uint32_t LANE_ARRAY)(a.at op b.at))
+#define LANEWISE(type, a, op, b) ALL_LANES(type, (a).at op(b).at)
+#define COMPARE_LANES(a, op, b) ALL_LANES(vm, (uint32_t LANE_ARRAY)((a).at op(b).at))
 #else
 #define HAS_GNU_VECTORS 0
 #define LANE_ARRAY [LANES]
