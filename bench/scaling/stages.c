@@ -6,7 +6,7 @@
 
 bool write_family(const family *kind, int count, const char *folder, char path[PATH_MAX]) {
   snprintf(path, PATH_MAX, "%s/%s", folder, kind->build ? "model.tflite" : "saved_model.pbtxt");
-  if (kind->print) {
+  if (!kind->build) {
     FILE *file = fopen(path, "w");
     if (file) print_saved_model(kind, count, file);
     return file && fclose(file) == 0;
