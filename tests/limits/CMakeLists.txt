@@ -1,4 +1,5 @@
-add_compile_definitions(SANITIZED=$<BOOL:${INLAY_SANITIZE}>)
+string(COMPARE NOTEQUAL "${INLAY_SANITIZE}" "" sanitized)
+add_compile_definitions(SANITIZED=${sanitized})
 add_folder_tests(test_runner_host test_saved_models)
 
 # Its own pools take the place of the library's, so that each of their items can fail.
