@@ -12,6 +12,6 @@ stage_tidy() {
         | .[:1] | map(.command += $others))' \
     "$work/tidy/compile_commands.json" >"$work/tidy/once/compile_commands.json"
   jq -r 'unique_by(.file)[].file' "$work/tidy/once/compile_commands.json" |
-    xargs -P "$jobs" -n 4 clang-tidy-19 --quiet --checks=-bugprone-suspicious-include -p "$work/tidy/once" 2>&1 |
+    xargs -P "$jobs" -n 4 clang-tidy-19 --quiet -p "$work/tidy/once" 2>&1 |
     sed '/^[0-9]* warnings\? generated/d'
 }
