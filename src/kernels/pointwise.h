@@ -7,14 +7,14 @@
 
 enum { POINTWISE_PIECES = 32, POINTWISE_GROUP = 6 };
 
-/* Buffers: packed filter, residual, scale, shift, the pieces; result. The middle three may be NULL.
- * An item is one panel of a block of rows.
+/* Buffers: packed filter, residual, scale, shift, the pieces; result. The residual, the scale and
+ * the shift may be NULL. An item is one panel of a block of rows.
  *
  * With `skips_zeros`, each group of rows passes over the channels in which it is all zeros, if
  * they are many. The weights must then be finite.
  *
- * Scratch holds a block of the input, if `gathers`; and from `lists_offset` floats on, if it skips,
- * a list for each group of a block. */
+ * If it `gathers`, scratch starts with a row of scales, one of shifts, and a block of the input. If
+ * it skips, a list for each group of a block follows, `lists_offset` floats from the start. */
 enum { POINTWISE_PACKED, POINTWISE_RESIDUAL, POINTWISE_SCALE, POINTWISE_SHIFT, POINTWISE_PIECE };
 typedef struct {
   product_layout product;

@@ -80,11 +80,11 @@ static void overlap_gradient(inlay_builder *b, const inlay_node *node, inlay_gra
   inlay_add_gradient(g, node->inputs[0], inlay_add_view(b, dy, patches));
 }
 
-static const inlay_op overlap_op = {.name = "overlap",
-                                    .flags = INLAY_OP_CLAMPS,
-                                    .infer = overlap_infer,
-                                    .lower = overlap_lower,
-                                    .gradient = overlap_gradient};
+const inlay_op inlay_op_overlap = {.name = "overlap",
+                                   .flags = INLAY_OP_CLAMPS,
+                                   .infer = overlap_infer,
+                                   .lower = overlap_lower,
+                                   .gradient = overlap_gradient};
 
 /* Without strides it is a plain convolution by the mirrored filter. NULL if it cannot be one. */
 static inlay_value *as_plain_conv(inlay_builder *b, inlay_value *x, inlay_value *filter,
@@ -128,5 +128,5 @@ inlay_value *inlay_transposed_conv(inlay_builder *b, inlay_value *x, inlay_value
   inlay_value *plain = as_plain_conv(b, x, filter, bias, axes, &shape);
   if (plain) return plain;
   inlay_value *patches = inlay_matmul(b, x, inlay_merge(b, filter, 0, last), NULL, false, true);
-  return INLAY_APPLY(b, overlap_op, attrs, patches, bias);
+  return INLAY_APPLY(b, inlay_op_overlap, attrs, patches, bias);
 }

@@ -21,5 +21,7 @@ typedef struct {
   window_axis axes[3];
   inlay_shape shape;
 } overlap_attrs;
+enum { OVERLAP_PATCHES, OVERLAP_BIAS };
+extern const inlay_op inlay_op_overlap;
 
 #endif

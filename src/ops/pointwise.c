@@ -132,9 +132,9 @@ bool inlay_lower_pointwise(inlay_planner *planner, const inlay_node *node) {
   p.product = conv.product;
   if (p.gathers) p.product.row_stride = inlay_round_up(depth, 16) + 16;
   /* Skipping may change the sign of a zero, so the blocks do not depend on the threads. */
-  p.block_rows =
-      inlay_product_block(&p.product, p.rows, depth * (int64_t)sizeof(float), BLOCK_ROWS);
-  double scratch = p.gathers ? (double)p.block_rows * p.product.row_stride : 0;
+  p.block_rows = inlay_product_block(&p.product, p.rows,
+                                     (1 + p.gathers) * depth * (int64_t)sizeof(float), BLOCK_ROWS);
+  double scratch = p.gathers ? (p.block_rows + 2.0) * p.product.row_stride : 0;
   p.lists_offset = (int32_t)fmin(scratch, INT32_MAX);
   if (p.skips_zeros)
     scratch +=

@@ -37,17 +37,20 @@ static bool may_come_first(const inlay_node *conv, const inlay_node *depthwise) 
          ring_floats(depthwise) <= MOST_RING_BYTES / (int64_t)sizeof(float);
 }
 
+static bool may_come_last(const inlay_node *conv, const inlay_node *depthwise) {
+  return suits_rows(conv) && inlay_is_pointwise(conv) && inlay_count(depthwise->inputs[PRODUCT_X]);
+}
+
 void inlay_absorb_separable(const inlay_node *node) {
   const inlay_value *image = node->inputs[PRODUCT_X];
   const bool is_last = node->op == &inlay_op_conv;
   const inlay_node *before =
       inlay_sole_producer_if(image, is_last ? &inlay_op_depthwise : &inlay_op_conv);
-  if (!before ||
-      (inlay_bytes(image) < LEAST_IMAGE_BYTES && !inlay_absorbed(before->inputs[PRODUCT_X])))
-    return;
-  image->producer->absorbed = is_last ? inlay_is_pointwise(node) && suits_rows(node) &&
-                                            inlay_count(before->inputs[PRODUCT_X])
-                                      : may_come_first(before, node);
+  /* Once two go by rows, a third joins them at no cost. */
+  if (before &&
+      (inlay_bytes(image) >= LEAST_IMAGE_BYTES || inlay_absorbed(before->inputs[PRODUCT_X])))
+    image->producer->absorbed =
+        is_last ? may_come_last(node, before) : may_come_first(before, node);
 }
 
 static uint64_t products_of(const inlay_node *node) {

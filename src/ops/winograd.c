@@ -5,7 +5,7 @@
 
 enum {
   FEWEST_PRODUCTS = 1 << 20,    /* A small layer gains too little to be worth the extra rounding. */
-  MOST_FILTER_BYTES = 16 << 20, /* Once it is transformed. */
+  MOST_FILTER_BYTES = 40 << 20, /* Once it is transformed. */
   BLOCK_TILES = 32,
   /* For training. */
   MOST_CHANNEL_PAIRS = 256 * 256,
@@ -70,7 +70,7 @@ static bool applies(const inlay_layer *layer) {
 
 /* Times are in those of a multiply-add of vectors. */
 bool inlay_winograd_pays(inlay_target target, const inlay_layer *layer) {
-  const double transform = 4, fetched_bytes = 0.75 * target.lanes;
+  const double transform = 4, fetched_bytes = 0.6 * target.lanes;
   if (!applies(layer) || layer->image.dim[3] < target.lanes) return false;
   const winograd_params p = params_of(target, layer, false);
   const panel_layout *panels = &p.product.panels;

@@ -1,7 +1,6 @@
 /* A product with constant weights takes in the batch norm that follows it: a factor for each column
  * goes into the weights, and a shift into the bias. Reshapes in between move past them. */
-#include <string.h>
-
+#include "ops/convolutions.h"
 #include "ops/map.h"
 #include "ops/product.h"
 #include "ops/shaping.h"
@@ -9,8 +8,7 @@
 #include "passes/passes.h"
 
 /* A transposed convolution is a matmul that gives patches, and this node, which adds them up. */
-enum { OVERLAP_PATCHES, OVERLAP_BIAS };
-static bool is_overlap(const inlay_node *node) { return strcmp(node->op->name, "overlap") == 0; }
+static bool is_overlap(const inlay_node *node) { return node->op == &inlay_op_overlap; }
 
 static int bias_index(const inlay_node *node) {
   return is_overlap(node) ? OVERLAP_BIAS : PRODUCT_BIAS;

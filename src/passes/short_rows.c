@@ -1,10 +1,10 @@
-/* A map works a row at a time where an operand repeats, which is slow for the three channels of an
+/* A map works a row at a time where an operand repeats, which is slow for the few channels of an
  * image. Constants for such rows are repeated along the axis before, so that the rows merge. */
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "passes/passes.h"
 
-enum { SHORT_ROW = 16, FEWEST_ROWS = 256, LONGEST_ROW = 4096 };
+enum { SHORT_ROW = MAP_BLOCK / 2 - 1, FEWEST_ROWS = 256, LONGEST_ROW = 4096 };
 
 static inlay_value *lengthen_rows(inlay_builder *b, const inlay_node *node) {
   const inlay_value *y = node->outputs[0];

@@ -32,6 +32,7 @@ static const window_case windows[] = {
     {"7x7, stride 2", {4, {1, 8, 37, 18}}, 7, 7, {PAD_SAME, .stride = {2, 2}}},
     {"5x5, dilated", {4, {1, 7, 40, 18}}, 5, 5, {PAD_SAME, .dilation = {2, 3}}},
     {"3x3, dilated with a stride", {4, {1, 5, 43, 18}}, 3, 3, {PAD_SAME, {1, 2}, {1, 2}}},
+    {"stride 3, long rows", {4, {1, 4, 59, 18}}, 2, 5, {PAD_SAME, .stride = {2, 3}}},
     {"one row", {4, {1, 1, 30, 6}}, 1, 7, {.padding = PAD_VALID}},
     {"the whole image", {4, {2, 7, 5, 22}}, 7, 5, {.padding = PAD_VALID}},
     {"larger than the image", {4, {1, 2, 3, 6}}, 7, 5, {.padding = PAD_SAME}},

@@ -104,6 +104,7 @@ static const geometry images[] = {
     {"doubling", PAD_SAME, {1, 8, 10}, {1, 3, 3}, {1, 2, 2}, {1, 1, 1}, 5, 19},
     {"an odd size", PAD_SAME, {1, 7, 5}, {1, 4, 4}, {1, 2, 2}, {1, 1, 1}, 3, 1},
     {"no overlap", PAD_VALID, {1, 6, 6}, {1, 2, 2}, {1, 2, 2}, {1, 1, 1}, 9, 8},
+    {"no overlap, long rows", PAD_SAME, {1, 6, 34}, {1, 3, 2}, {1, 3, 2}, {1, 1, 1}, 9, 11},
     {"gaps between patches", PAD_VALID, {1, 9, 8}, {1, 2, 1}, {1, 3, 4}, {1, 1, 1}, 2, 3},
     {"no strides, padded", PAD_SAME, {1, 5, 6}, {1, 2, 3}, {1, 1, 1}, {1, 1, 1}, 4, 5},
     {"no strides", PAD_VALID, {1, 5, 6}, {1, 3, 2}, {1, 1, 1}, {1, 1, 1}, 4, 5},

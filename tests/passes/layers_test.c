@@ -110,6 +110,11 @@ TEST(a_pointwise_takes_in_scales) {
     tensor *y = binary(OP_MUL, floats(x->graph, SHAPE(images, 1, 1, 37)), x);
     assert_int_equal(steps_to(binary(OP_ADD, conv_layer(y, 1, 37, same), x), "excited"), images);
   }
+  tensor *large = floats(new_graph(), SHAPE(1, 9, 10, 19));
+  large = conv_layer(binary(OP_MUL, large, floats(large->graph, SHAPE(1, 1, 1, 19))), 1, 5, same);
+  steps_to(large, "a small filter");
+  expect_steps(large->graph, "pack", 1, "a small filter");
+
   tensor *x = floats(new_graph(), SHAPE(1, 3, 16, 16)), *row = floats(x->graph, SHAPE(16));
   tensor *before[] = {binary(OP_MUL, binary(OP_ADD, x, row), row),
                       binary(OP_MUL, x, floats(x->graph, SHAPE(16, 1))),

@@ -27,23 +27,33 @@ typedef struct {
   ptrdiff_t pixels, out_step;
 } depthwise_tile;
 
+/* Bit i tells whether column i * `every` is in [first, end). */
+KERNEL_INLINE uint32_t depthwise_inside(ptrdiff_t first, ptrdiff_t end, ptrdiff_t every) {
+  first = first > 0 ? smaller((first + every - 1) / every, 31) : 0;
+  end = end > 0 ? smaller((end + every - 1) / every, 31) : 0;
+  return ((1u << end) - 1) >> first << first;
+}
+
 /* Adds `taps` neighbouring taps of each row, from `tap` on. A column is loaded once for all the
- * outputs that it touches. `taps` and `stride` must be constants. */
+ * outputs that it touches. `taps` and `stride` must be constants; a stride of 0 stands for the
+ * window's own, with one tap. */
 KERNEL_INLINE void depthwise_add(int taps, int stride, ptrdiff_t lanes, const depthwise_params *p,
                                  const depthwise_tile *t, ptrdiff_t channel, ptrdiff_t tap,
                                  vf *sums) {
-  const ptrdiff_t channels = p->channels, step = t->step;
-  const ptrdiff_t first = smaller(larger(t->first - tap, 0), 31);
-  const uint32_t inside = ((1u << smaller(larger(t->end - tap, 0), 31)) - 1) >> first << first;
+  const ptrdiff_t channels = p->channels, step = stride ? t->step : t->step * p->x.stride;
+  const uint32_t inside = depthwise_inside(t->first - tap, t->end - tap, stride ? 1 : p->x.stride);
+  if (!stride) stride = 1;
   const float *filter = t->filter + tap * channels + channel;
   for (ptrdiff_t row = t->top, left = t->rows; left > 0; left--, filter += p->x.taps * channels) {
     vf weights[5];
     UNROLL for (int k = 0; k < taps; k++) weights[k] = vf_load_up_to(filter + k * channels, lanes);
-    ptrdiff_t at = row + t->left + tap * step + channel;
+    ptrdiff_t at = row + t->left + tap * t->step + channel;
     UNROLL for (int i = 0; i < DEPTHWISE_PIXELS + (taps - 1) / stride; i++) {
       UNROLL for (int phase = 0; phase < stride; phase++, at += step) {
         if (!(inside >> (i * stride + phase) & 1)) continue;
         const vf x = vf_load_up_to(t->image + at, lanes);
+        /* These are too many streams for the CPU to follow. */
+        if (LANES * sizeof(float) >= 64) PREFETCH(t->image + at, 128);
         UNROLL for (int k = 0; k < taps; k++) {
           const int pixel = i - k / stride;
           if (k % stride == phase && pixel >= 0 && pixel < DEPTHWISE_PIXELS)
@@ -56,17 +66,15 @@ KERNEL_INLINE void depthwise_add(int taps, int stride, ptrdiff_t lanes, const de
   }
 }
 
-/* With less than a whole vector, the taps go one at a time, to keep the code short. */
-KERNEL_INLINE void depthwise_vector(int stride, ptrdiff_t lanes, int whole,
-                                    const depthwise_params *p, const depthwise_tile *t,
-                                    ptrdiff_t channel) {
+KERNEL_INLINE void depthwise_vector(int stride, ptrdiff_t lanes, const depthwise_params *p,
+                                    const depthwise_tile *t, ptrdiff_t channel) {
   vf sums[DEPTHWISE_PIXELS];
   UNROLL for (int i = 0; i < DEPTHWISE_PIXELS; i++) sums[i] =
       vf_load_up_to(t->bias + channel, lanes);
   ptrdiff_t tap = 0;
-  for (; whole && tap + 5 <= p->x.taps; tap += 5)
+  for (; stride && tap + 5 <= p->x.taps; tap += 5)
     depthwise_add(5, stride, lanes, p, t, channel, tap, sums);
-  for (; whole && stride == 1 && tap + 3 <= p->x.taps; tap += 3)
+  for (; stride == 1 && tap + 3 <= p->x.taps; tap += 3)
     depthwise_add(3, stride, lanes, p, t, channel, tap, sums);
   for (; tap < p->x.taps; tap++) depthwise_add(1, stride, lanes, p, t, channel, tap, sums);
   const vf low = vf_splat(p->low), high = vf_splat(p->high);
@@ -78,28 +86,25 @@ KERNEL_INLINE void depthwise_vector(int stride, ptrdiff_t lanes, int whole,
   }
 }
 
-KERNEL_OUTLINE void depthwise_channels(const depthwise_params *params, const depthwise_tile *tile,
-                                       ptrdiff_t stride) {
+KERNEL_OUTLINE void depthwise_channels(const depthwise_params *params, const depthwise_tile *tile) {
   const depthwise_params p = *params;
   const depthwise_tile t = *tile;
-  if (p.channels < LANES) {
-    depthwise_vector(1, p.channels % LANES, 0, &p, &t, 0);
-  } else if (stride == 2) {
+  if (p.channels < LANES || p.x.stride > 2) {
+    for (ptrdiff_t c = 0; c < p.channels; c += LANES)
+      depthwise_vector(0, p.channels - c, &p, &t, c);
+  } else if (p.x.stride == 2) {
     for (ptrdiff_t c = 0; c < p.channels; c += LANES) /* The last one overlaps. */
-      depthwise_vector(2, LANES, 1, &p, &t, smaller(c, p.channels - LANES));
+      depthwise_vector(2, LANES, &p, &t, smaller(c, p.channels - LANES));
   } else {
     for (ptrdiff_t c = 0; c < p.channels; c += LANES)
-      depthwise_vector(1, LANES, 1, &p, &t, smaller(c, p.channels - LANES));
+      depthwise_vector(1, LANES, &p, &t, smaller(c, p.channels - LANES));
   }
 }
 
-/* A tile's outputs are a dilation apart, so that they share columns. Where that takes a stride that
- * no tile has, they go singly. */
+/* A tile's outputs are a dilation apart, so that they share columns. */
 KERNEL_INLINE void depthwise_tiles(const depthwise_params *p, const depthwise_source *source,
                                    ptrdiff_t row, float *out) {
   const ptrdiff_t channels = p->channels, line = p->x.size * channels, apart = p->x.dilation;
-  const ptrdiff_t most =
-      p->x.stride == 1 || (p->x.stride == 2 && channels >= LANES) ? DEPTHWISE_PIXELS : 1;
   const window_taps y = window_inside(&p->y, row);
   depthwise_tile t;
   t.image = source->image;
@@ -110,16 +115,16 @@ KERNEL_INLINE void depthwise_tiles(const depthwise_params *p, const depthwise_so
   t.row_step = p->y.dilation * line;
   t.ring = source->ring * line;
   t.step = t.out_step = apart * channels;
-  for (ptrdiff_t group = 0; group < p->x.out; group += most * apart) {
+  for (ptrdiff_t group = 0; group < p->x.out; group += DEPTHWISE_PIXELS * apart) {
     for (ptrdiff_t x = group; x < smaller(group + apart, p->x.out); x++) {
       const ptrdiff_t origin = window_origin(&p->x, x);
       t.out = out + x * channels;
       t.left = origin * channels;
-      t.pixels = phase_count(&p->x, x, p->x.out, most);
+      t.pixels = phase_count(&p->x, x, p->x.out, DEPTHWISE_PIXELS);
       const ptrdiff_t columns = (t.pixels - 1) * p->x.stride + p->x.taps;
       t.first = phase_count(&p->x, origin, 0, columns);
       t.end = phase_count(&p->x, origin, p->x.size, columns);
-      depthwise_channels(p, &t, p->x.stride);
+      depthwise_channels(p, &t);
     }
   }
 }

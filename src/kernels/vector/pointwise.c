@@ -2,25 +2,32 @@
 #include "kernels/items.h"
 #include "kernels/vector/tiles.h"
 
-/* Rows of the block have room for a vector past their ends, and pieces are written in order. */
+/* Copies a number for each channel, or else repeats one that changes nothing. */
+KERNEL_SELDOM void pointwise_numbers(const pointwise_params *p, const void *numbers, float neutral,
+                                     float *row) {
+  for (ptrdiff_t c = 0; c < p->product.row_stride; c += LANES) vf_store(row + c, vf_splat(neutral));
+  if (numbers) memcpy(row, numbers, (size_t)p->product.panels.depth * sizeof(float));
+}
+
+/* Rows in scratch have room for a vector past their ends, and pieces are written in order. */
 KERNEL_INLINE void pointwise_gather(const pointwise_params *p, void *const *buffers,
-                                    ptrdiff_t first, ptrdiff_t rows, float *block) {
-  const float *scale = (const float *)buffers[POINTWISE_SCALE];
-  const float *shift = (const float *)buffers[POINTWISE_SHIFT];
+                                    ptrdiff_t first, ptrdiff_t rows, const float *scale,
+                                    float *block) {
   const vf low = vf_splat(p->low), high = vf_splat(p->high);
   const ptrdiff_t stride = p->product.row_stride;
-  for (ptrdiff_t piece = 0, channel = 0; piece < p->pieces; channel += p->widths[piece++]) {
+  for (ptrdiff_t piece = 0; piece < p->pieces; piece++) {
     const ptrdiff_t width = p->widths[piece];
     const float *from = (const float *)buffers[POINTWISE_PIECE + piece] + first * width;
     for (ptrdiff_t row = 0; row < rows; row++, from += width) {
-      float *to = block + row * stride + channel;
+      float *to = block + row * stride;
       for (ptrdiff_t c = 0; c < width; c += LANES) {
-        vf x = vf_load_up_to(from + c, width - c);
-        if (scale) x = vf_mul(x, vf_load_up_to(scale + channel + c, width - c));
-        if (shift) x = vf_add(x, vf_load_up_to(shift + channel + c, width - c));
+        const vf x = vf_fma(vf_load_up_to(from + c, width - c), vf_load(scale + c),
+                            vf_load(scale + stride + c));
         vf_store(to + c, vf_clamp(x, low, high));
       }
     }
+    scale += width;
+    block += width;
   }
 }
 
@@ -66,12 +73,18 @@ KERNEL_INLINE int pointwise_kernel(const pointwise_params *p, void *const *buffe
   const float *residual = (const float *)buffers[POINTWISE_RESIDUAL];
   float *out = (float *)buffers[POINTWISE_PIECE + p->pieces];
   int32_t *lists = (int32_t *)scratch + p->lists_offset;
+  float *scale = (float *)scratch,
+        *gathered = p->gathers ? scale + 2 * (ptrdiff_t)g->row_stride : NULL;
+  if (gathered) {
+    pointwise_numbers(p, buffers[POINTWISE_SCALE], 1, scale);
+    pointwise_numbers(p, buffers[POINTWISE_SHIFT], -0.0f, scale + g->row_stride);
+  }
   for (ptrdiff_t block = row_of_item(begin, panels); block * panels < end; block++) {
     const item_span span = items_in_row(block, panels, begin, end);
     const ptrdiff_t first = block * p->block_rows, rows = smaller(p->block_rows, p->rows - first);
-    if (p->gathers) pointwise_gather(p, buffers, first, rows, (float *)scratch);
-    const float *a = p->gathers ? (const float *)scratch
-                                : (const float *)buffers[POINTWISE_PIECE] + first * g->row_stride;
+    if (gathered) pointwise_gather(p, buffers, first, rows, scale, gathered);
+    const float *a =
+        gathered ? gathered : (const float *)buffers[POINTWISE_PIECE] + first * g->row_stride;
     const int skips = TILES_TAKE_LISTS && p->skips_zeros && pointwise_lists(p, a, rows, lists);
     const ptrdiff_t group = skips ? POINTWISE_GROUP : rows;
     for (ptrdiff_t panel = span.first; panel < span.end; panel++) {

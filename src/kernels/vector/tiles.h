@@ -19,12 +19,23 @@ typedef struct {
 /* Whether tiles heed a list. It only saves time, so the portable ones do without the code. */
 #define TILES_TAKE_LISTS (TILE_VECTORS > 2)
 
+/* Left alone, GCC may load a vector of weights again for each row, or give each row an address of
+ * its own that it keeps in memory. These hide where a value came from. */
+#if defined(KERNEL_FOR_AVX2) || defined(KERNEL_FOR_AVX512)
+#define TILE_HOLD(value, constraint) __asm__("" : constraint(value))
+#else
+#define TILE_HOLD(value, constraint) ((void)0)
+#endif
+
 /* Adds the products of one step along the depth. */
 KERNEL_INLINE void tile_add_step(tile_shape t, tile_sums *sums, const float *a,
                                  ptrdiff_t row_stride, const float *w) {
   const int whole = t.vectors - t.half;
   vf weights[TILE_VECTORS];
-  UNROLL for (int j = 0; j < whole; j++) weights[j] = vf_load(w + j * LANES);
+  UNROLL for (int j = 0; j < whole; j++) {
+    weights[j] = vf_load(w + j * LANES);
+    if (t.most > 1) TILE_HOLD(weights[j], "+v");
+  }
   const vh last = vh_load(w + (t.vectors - 1) * LANES);
   UNROLL_FIRST(i, t.rows, t.most) {
     const vf value = vf_splat(a[i * row_stride]);
@@ -100,8 +111,11 @@ KERNEL_INLINE void tiles_of_shape(tile_shape t, const product_layout *g, const p
     }
     const float *w = at.panel + t.vectors * LANES, *line = at.a + row * g->row_stride;
     if (TILES_TAKE_LISTS && t.vectors > 1 && t.rows >= 3 && t.rows <= 6 && list) {
-      for (const int32_t *k = list + 1, *end = k + *list; k < end; k++)
-        tile_add_step(t, &sums, line + *k, g->row_stride, w + (ptrdiff_t)*k * t.vectors * LANES);
+      for (const int32_t *k = list + 1, *end = k + *list; k < end; k++) {
+        const float *a = line + *k;
+        TILE_HOLD(a, "+r");
+        tile_add_step(t, &sums, a, g->row_stride, w + (ptrdiff_t)*k * t.vectors * LANES);
+      }
     } else {
       tile_add_runs(t, &sums, g, line, w);
     }
@@ -159,15 +173,34 @@ KERNEL_INLINE void tiles_of_width(int rows, int vectors, const product_layout *g
   }
 }
 
-/* Rows [row, end_row), in tiles of `rows` each. */
-KERNEL_OUTLINE void tiles_of_height(int rows, const product_layout *g, const panel_cursor *at,
-                                    const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
-  switch (at->vectors) {
-    case 1: tiles_of_width(rows, 1, g, at, list, row, end_row); break;
-    case 2: tiles_of_width(rows, 2, g, at, list, row, end_row); break;
-    case 3: tiles_of_width(rows, 3, g, at, list, row, end_row); break;
-    default: tiles_of_width(rows, 4, g, at, list, row, end_row); break;
-  }
+/* Rows [row, end_row), in tiles of `rows` each. In one function with all the widths, the inner
+ * loops would lose registers. */
+KERNEL_OUTLINE void tiles_of_one(int rows, const product_layout *g, const panel_cursor *at,
+                                 const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  tiles_of_width(rows, 1, g, at, list, row, end_row);
+}
+
+KERNEL_OUTLINE void tiles_of_two(int rows, const product_layout *g, const panel_cursor *at,
+                                 const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  tiles_of_width(rows, 2, g, at, list, row, end_row);
+}
+
+KERNEL_OUTLINE void tiles_of_three(int rows, const product_layout *g, const panel_cursor *at,
+                                   const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  tiles_of_width(rows, 3, g, at, list, row, end_row);
+}
+
+KERNEL_OUTLINE void tiles_of_four(int rows, const product_layout *g, const panel_cursor *at,
+                                  const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  tiles_of_width(rows, 4, g, at, list, row, end_row);
+}
+
+KERNEL_INLINE void tiles_of_height(int rows, const product_layout *g, const panel_cursor *at,
+                                   const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
+  (at->vectors == 1   ? tiles_of_one
+   : at->vectors == 2 ? tiles_of_two
+   : at->vectors == 3 ? tiles_of_three
+                      : tiles_of_four)(rows, g, at, list, row, end_row);
 }
 
 /* The tiles are as even in height as can be, since a short one cannot hide its latencies.
