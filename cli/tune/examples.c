@@ -40,6 +40,7 @@ static bool is_changed(const site *s) { return s->inlined != s->unguided; }
 /* Where several answers fall into one change, each gets an equal part of the credit. */
 static void add_changes(json_t *result, const workbench *bench, const trial *before,
                         const trial *after) {
+  const double most_weight = 100; /* A rare windfall says little about other calls. */
   changes found = find_changes(bench, before, after);
   int *parts = allocate(found.function_count, sizeof *parts);
   for (const site *s = after->sites; s < after->sites + after->count; s++)
@@ -48,7 +49,7 @@ static void add_changes(json_t *result, const workbench *bench, const trial *bef
     double growth = growth_at(&found, s->caller);
     if (is_changed(s) && fabs(growth) > 0.01)
       add_example(result, bench, s, s->inlined == (growth < 0),
-                  fabs(growth) / parts[found.of_function[s->caller]]);
+                  fmin(fabs(growth) / parts[found.of_function[s->caller]], most_weight));
   }
   release(parts);
   changes_free(&found);
@@ -56,7 +57,7 @@ static void add_changes(json_t *result, const workbench *bench, const trial *bef
 
 void add_measured_answers(json_t *result, workbench *bench, const trial *t, int trials,
                           uint64_t seed) {
-  explorer moves = {bench, seed, json_object(), .single_calls = true};
+  explorer moves = {bench, seed, json_object(), .is_blind = true};
   bool ok = true;
   for (int i = 0; ok && i < trials && clock_seconds() < job_deadline(); i++) {
     trial moved = mutate(&moves, t), tried;

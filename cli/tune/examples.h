@@ -21,7 +21,7 @@ typedef struct example_set {
 /* Every answer of a trial, as if it were right. */
 void add_answers(json_t *result, const workbench *bench, const trial *t, double weight);
 
-/* Changes single answers of the policy's trial, and adds what each change turns out to be worth.
+/* Changes some answers of the policy's trial, and adds what each change turns out to be worth.
  * A trial that fails is reported, and is the last. */
 void add_measured_answers(json_t *result, workbench *bench, const trial *t, int trials,
                           uint64_t seed);

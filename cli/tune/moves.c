@@ -25,7 +25,7 @@ typedef struct move {
 typedef struct chooser {
   explorer *explorer;
   const trial *trial;
-  int function_count, estimate_index;
+  int function_count, estimate_index, users_index;
   uint64_t *identities;                /* For each site, one that it keeps from trial to trial. */
   int (*calls)[2];                     /* For each callee, those kept and those inlined. */
   int *first_inlining, *next_inlining; /* The inlined sites of each callee, as linked lists. */
@@ -78,11 +78,22 @@ static int by_group(const void *first, const void *second) {
                               : (a->site > b->site) - (a->site < b->site);
 }
 
-/* A guess at the bytes that inlining a call adds, from LLVM's cost: five to an instruction. */
-static double bytes_of_copy(const chooser *c, const site *s) {
+/* LLVM's cost, five to an instruction, less the bonus that it gives a static function's last call.
+ */
+static double cost_of_copy(const chooser *c, const site *s) {
   const double last_call_bonus = 15000;
   double estimate = s->features[c->estimate_index];
-  return 8 + 0.4 * (estimate < -last_call_bonus / 2 ? estimate + last_call_bonus : estimate);
+  return estimate < -last_call_bonus / 2 ? estimate + last_call_bonus : estimate;
+}
+
+/* How close the call is to going the other way, by its features alone. */
+static double blind_prior(const chooser *c, const move *m) {
+  const site *s = m->members[0].site;
+  double cost = cost_of_copy(c, s), other_users = s->features[c->users_index] - 2;
+  double closeness = !s->inlined  ? 1 / (1 + fmax(cost, 0) * fmax(other_users, 0.1) / 300)
+                     : cost > -15 ? 0.4
+                                  : 0.05;
+  return closeness * exp(3 * random_fraction(&c->explorer->random));
 }
 
 /* Roughly, how likely the move is to pay, from the bytes that it should add and remove. */
@@ -93,7 +104,7 @@ static double prior(const chooser *c, const move *m) {
   for (int i = 0; i < m->count; i++) {
     const site *s = m->members[i].site;
     function_size caller = size_in(c->trial, s->caller), callee = size_in(c->trial, s->callee);
-    double copy = bytes_of_copy(c, s), body = 0;
+    double copy = 8 + 0.4 * cost_of_copy(c, s), body = 0;
     int covered = c->covered[s->callee];
     if (s->inlined && callee.bytes == 0) body = fmax(copy + bytes_of_call, 4) / covered;
     if (!s->inlined && !callee.is_exported && covered == c->calls[s->callee][0]) {
@@ -122,7 +133,8 @@ static int add_moves(const chooser *c, scope kind, member *members, json_t *offe
       identity += c->identities[members[end].site - t->sites];
     if (count_up(counter(offered, identity))) continue;
     move m = {members + first, end - first, .tries = counter(c->explorer->tries, identity)};
-    m.promise = prior(c, &m) * pow(fall_with_each_try, (double)json_integer_value(m.tries)) *
+    m.promise = (c->explorer->is_blind ? blind_prior : prior)(c, &m) *
+                pow(fall_with_each_try, (double)json_integer_value(m.tries)) *
                 (1 + random_fraction(&c->explorer->random));
     if (m.promise > least_promise) moves[count++] = m;
   }
@@ -182,6 +194,7 @@ trial mutate(explorer *self, const trial *best) {
                .trial = best,
                .function_count = (int)functions,
                .estimate_index = feature_index(self->bench, "cost_estimate"),
+               .users_index = feature_index(self->bench, "callee_users"),
                .identities = allocate(sites, sizeof *c.identities),
                .calls = allocate(functions, sizeof *c.calls),
                .first_inlining = numbers,
@@ -194,8 +207,9 @@ trial mutate(explorer *self, const trial *best) {
   move *moves = allocate(sites * SCOPE_COUNT, sizeof *moves);
   json_t *offered = json_object();
   int count = 0;
-  for (scope kind = 0; kind < (self->single_calls ? SAME_ENDS : SCOPE_COUNT); kind++)
-    count += add_moves(&c, kind, members + kind * sites, offered, moves + count);
+  for (scope kind = 0; kind < SCOPE_COUNT; kind++)
+    if (!self->is_blind || kind == ONE_CALL || kind == SAME_CALLEE)
+      count += add_moves(&c, kind, members + kind * sites, offered, moves + count);
   json_decref(offered);
   qsort(moves, count, sizeof *moves, most_promising_first);
   trial moved = make_moves(&c, moves, count);

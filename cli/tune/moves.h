@@ -8,7 +8,9 @@ typedef struct explorer {
   const workbench *bench;
   uint64_t random;
   json_t *tries; /* How often each move has been made. */
-  bool single_calls;
+  /* Goes only by what a policy can see. Moves that are chosen with more knowledge, such as which
+   * callees are exported, would teach a policy their gains and hide their twins' losses. */
+  bool is_blind;
 } explorer;
 
 /* A copy of `best`, with the likeliest moves that do not disturb each other. It has no sites if
