@@ -54,6 +54,15 @@ bool save_checkpoint(inlay_trainer *trainer, const history *past, const char *pa
   return status == INLAY_OK || FAIL("%s", error.message);
 }
 
+/* They are stored as doubles, and used as integers. */
+static bool has_sound_steps(const history *past) {
+  for (size_t i = 0; i < past->epoch_count; i++) {
+    double steps = past->epochs[i * epoch_size(past)];
+    if (!(steps >= 0 && steps <= (double)(past->first_step + past->loss_count))) return false;
+  }
+  return true;
+}
+
 static bool unpack(const header *head, const inlay_trainer *trainer, history *past) {
   size_t bytes = past->position.extra_bytes;
   if (head->version != VERSION || head->tally_size != past->tally_size ||
@@ -73,7 +82,8 @@ static bool unpack(const header *head, const inlay_trainer *trainer, history *pa
   past->epochs = runs[1].data;
   past->losses = runs[2].data;
   past->best_weights = runs[3].data;
-  return !past->best_epoch || get_epoch(past, past->best_epoch - 1).validation;
+  return has_sound_steps(past) &&
+         (!past->best_epoch || get_epoch(past, past->best_epoch - 1).validation);
 }
 
 bool load_checkpoint(inlay_trainer *trainer, history *past, const char *path) {

@@ -38,22 +38,22 @@ static double batch_point(const history *past, size_t point, double *step) {
   return sum / (double)(end - first);
 }
 
-/* NaN where there is none. */
+/* NaN where there is none. It is rounded as a batch's is, so that no range of losses overflows. */
 static double epoch_loss(const history *past, size_t index, bool of_validation) {
   epoch_record record = get_epoch(past, index);
   const double *tally = of_validation ? record.validation : record.training;
-  return tally ? tally_mean(tally, TALLY_LOSS) : NAN;
+  return tally ? (float)tally_mean(tally, TALLY_LOSS) : NAN;
 }
 
 static void choose_scale(chart *c) {
   double low = INFINITY, high = -INFINITY, step;
   for (size_t i = 0; i < point_count(c->past); i++) {
     double loss = batch_point(c->past, i, &step);
-    low = fmin(low, loss), high = fmax(high, loss);
+    if (isfinite(loss)) low = fmin(low, loss), high = fmax(high, loss);
   }
   for (size_t i = 0; i < 2 * c->past->epoch_count; i++) {
     double loss = epoch_loss(c->past, i / 2, i % 2);
-    low = fmin(low, loss), high = fmax(high, loss);
+    if (isfinite(loss)) low = fmin(low, loss), high = fmax(high, loss);
   }
   c->is_log = low > 0 && high > LEAST_RANGE_FOR_LOG * low;
   c->low = c->is_log ? log10(low) : fmin(low, 0);
@@ -112,7 +112,7 @@ static void draw_batches(const chart *c) {
   fputs("<polyline fill='none' stroke='" BATCH_COLOR "' points='", c->svg);
   for (size_t i = 0; i < point_count(c->past); i++) {
     double step, loss = batch_point(c->past, i, &step);
-    fprintf(c->svg, "%.1f,%.1f ", x_of(c, step), y_of(c, loss));
+    if (isfinite(loss)) fprintf(c->svg, "%.1f,%.1f ", x_of(c, step), y_of(c, loss));
   }
   fputs("'/>\n", c->svg);
 }
@@ -166,7 +166,7 @@ bool write_curve(const char *path, const history *past) {
     draw_epochs(&c, true, VALIDATION_COLOR);
     draw_key(&c, 2, VALIDATION_COLOR, "validation");
   }
-  if (past->best_epoch) draw_best(&c);
+  if (past->best_epoch && isfinite(epoch_loss(past, past->best_epoch - 1, true))) draw_best(&c);
   fputs("</svg>\n", c.svg);
   return new_file_commit(&file);
 }

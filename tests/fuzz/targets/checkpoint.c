@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/crc32c.h"
+#include "base/files.h"
 #include "command.h"
 #include "fuzz/fuzz.h"
 
@@ -18,13 +19,17 @@ static bool try_input(const uint8_t *data, size_t bytes) {
   char *table = write_scratch("data.csv", examples, strlen(examples));
   bool has_moments = bytes > MOMENT_COUNT_AT && data[MOMENT_COUNT_AT];
   /* clang-format off */
-  return train_command.main((char *[]){
+  int status = train_command.main((char *[]){
       model, "--resume", checkpoint,
       "--optimizer", has_moments ? "adam" : "sgd", "--batch-size", "2", "--epochs", "3",
       "--data", table, "--validation-data", table, "--early-stopping", "5",
       "--history", scratch_path("history.json"), "--curve", scratch_path("curve.svg"),
-      "--output", scratch_path("trained.tflite"), NULL}) == 0;
+      "--output", scratch_path("trained.tflite"), NULL});
   /* clang-format on */
+  if (status) return false;
+  const char *curve = read_text_file(scratch_path("curve.svg"));
+  REQUIRE(curve && !strstr(curve, "nan") && !strstr(curve, "inf"), "the curve has a point nowhere");
+  return true;
 }
 
 /* The length must fit the counts, so most changes are to one field. */
