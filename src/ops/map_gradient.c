@@ -49,6 +49,11 @@ static inlay_value *gelu_tanh_slope(inlay_builder *b, inlay_value *x) {
   return times(b, s, plus(b, times(b, one_minus(b, s), rise), 1));
 }
 
+static inlay_value *swish_slope(inlay_builder *b, inlay_value *x, inlay_value *result) {
+  inlay_value *s = inlay_unary(b, FN_LOGISTIC, x);
+  return inlay_binary(b, FN_ADD, s, times(b, result, one_minus(b, s)));
+}
+
 static inlay_value *hard_swish_slope(inlay_builder *b, inlay_value *x) {
   inlay_value *ramp = plus(b, scaled(b, x, 1.0f / 3), 0.5f);
   ramp = inlay_unclamp(b, ramp, x, (inlay_range){-3, INFINITY});
@@ -72,6 +77,7 @@ static inlay_value *slope(const terms *t, bool second) {
     case FN_GELU_TANH: return gelu_tanh_slope(b, x);
     case FN_ELU: return plus(b, inlay_clamp(b, result, (inlay_range){-INFINITY, 0}), 1);
     case FN_HARD_SWISH: return hard_swish_slope(b, x);
+    case FN_SWISH: return swish_slope(b, x, result);
     case FN_SIN: return inlay_unary(b, FN_COS, x);
     case FN_COS: return inlay_unary(b, FN_NEGATE, inlay_unary(b, FN_SIN, x));
     case FN_MUL: return second ? x : y;
