@@ -22,4 +22,24 @@ typedef struct {
 } search_params;
 DECLARE_KERNEL(search);
 
+/* A step down one group's tree, to the level that starts at word `level`. */
+typedef struct {
+  int32_t group, level;
+} search_descent;
+
+/* For groups of one value. Buffers: the values; the descents, level by level; where each group's
+ * results start, as int32; the words, which start with the roots; the results. There is one item.
+ * Scratch holds 8 bytes for each group. */
+typedef struct {
+  int32_t type, groups, descents;
+} search_each_params;
+DECLARE_KERNEL(search_each);
+
+KERNEL_INLINE float search_value(int type, const void *values, ptrdiff_t at) {
+  if (type == ELEMENT_I64) return (float)((const int64_t *)values)[at];
+  if (type == ELEMENT_I32) return (float)((const int32_t *)values)[at];
+  float x = ((const float *)values)[at];
+  return x < INFINITY ? x : INFINITY;
+}
+
 #endif

@@ -13,19 +13,17 @@ static void search_infer(inlay_builder *b, const inlay_node *node, inlay_form *o
   *output = (inlay_form){.type = node->inputs[SEARCH_RESULTS]->form.type, .shape = x->form.shape};
 }
 
-/* Places a tree over `length` keys at `*words`, which it advances. */
-static search_tree place_tree(int64_t length, int lanes, int64_t *words) {
+/* Places the levels below `root` of a tree over `length` keys at `*words`, which it advances. */
+static search_tree place_tree(int64_t length, int lanes, int64_t root, int64_t *words) {
   int64_t keys[SEARCH_MAX_DEPTH] = {length};
-  search_tree tree = {.depth = 1};
+  search_tree tree = {.depth = 1, .level = {root}};
   for (; keys[tree.depth - 1] > lanes; tree.depth++)
     keys[tree.depth] = keys[tree.depth - 1] / lanes;
-  for (int level = 0; level < tree.depth; level++) {
+  for (int level = 1; level < tree.depth; level++) {
     tree.level[level] = *words;
     /* Below the root, a search can pass every full node, so there is always one more. */
-    *words += level ? inlay_round_up(keys[tree.depth - 1 - level] + 1, lanes) : lanes;
+    *words += inlay_round_up(keys[tree.depth - 1 - level] + 1, lanes);
   }
-  tree.results = *words;
-  *words += inlay_round_up(length + 1, lanes);
   return tree;
 }
 
@@ -37,18 +35,44 @@ static void fill_tree(const search_tree *tree, const float *keys, int64_t length
       words[tree->level[level] + i] = keys[(i + 1) * step - 1];
 }
 
+static void plan_each(inlay_planner *planner, const inlay_node *node, const search_tree *trees,
+                      inlay_place words) {
+  inlay_value *x = node->inputs[SEARCH_X];
+  search_each_params p = {x->form.type, inlay_count(x), 0};
+  for (int32_t i = 0; i < p.groups; i++) p.descents += trees[i].depth - 1;
+  inlay_place descents_place = INLAY_NO_PLACE, results_place;
+  int32_t *results = inlay_plan_constant(planner, p.groups * sizeof *results, &results_place);
+  for (int32_t i = 0; results && i < p.groups; i++) results[i] = trees[i].results;
+  search_descent *descent =
+      p.descents ? inlay_plan_constant(planner, p.descents * sizeof *descent, &descents_place)
+                 : NULL;
+  for (int level = 1; descent && level < SEARCH_MAX_DEPTH; level++)
+    for (int32_t i = 0; i < p.groups; i++)
+      if (level < trees[i].depth) *descent++ = (search_descent){i, trees[i].level[level]};
+  inlay_plan_call(
+      planner, &(inlay_call){&inlay_kernel_search_each, &p, 1,
+                             INLAY_PLACES(inlay_place_of(planner, x), descents_place, results_place,
+                                          words, inlay_place_of(planner, node->outputs[0])),
+                             .scratch_bytes = (size_t)p.groups * 8});
+}
+
 static void search_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_value *x = node->inputs[SEARCH_X];
   const float *keys = node->inputs[SEARCH_BOUNDARIES]->data;
   const char *results = node->inputs[SEARCH_RESULTS]->data;
   const int32_t *lengths = node->inputs[SEARCH_LENGTHS]->data;
-  int64_t groups = inlay_count(node->inputs[SEARCH_LENGTHS]), size = 0;
+  int64_t groups = inlay_count(node->inputs[SEARCH_LENGTHS]);
   int lanes = inlay_plan_target(planner).lanes;
+  bool one_each = inlay_count(x) == groups;
 
-  inlay_place trees_place, words_place;
-  search_tree *trees = inlay_plan_constant(planner, groups * sizeof *trees, &trees_place);
+  inlay_place trees_place = INLAY_NO_PLACE, words_place;
+  search_tree *trees = one_each
+                           ? inlay_plan_scratch(planner, groups, sizeof *trees)
+                           : inlay_plan_constant(planner, groups * sizeof *trees, &trees_place);
   if (!trees) return;
-  for (int64_t i = 0; i < groups; i++) trees[i] = place_tree(lengths[i], lanes, &size);
+  int64_t size = groups * lanes;
+  for (int64_t i = 0; i < groups; i++) trees[i] = place_tree(lengths[i], lanes, i * lanes, &size);
+  for (int64_t i = 0; i < groups; size += lengths[i++] + 1) trees[i].results = size;
   float *words = inlay_plan_constant(planner, size * sizeof *words, &words_place);
   if (!words) return;
   for (int64_t i = 0; i < size; i++) words[i] = NAN;
@@ -58,6 +82,10 @@ static void search_lower(inlay_planner *planner, const inlay_node *node) {
     memcpy(words + trees[i].results, results, result_bytes);
     keys += lengths[i];
     results += result_bytes;
+  }
+  if (one_each) {
+    plan_each(planner, node, trees, words_place);
+    return;
   }
   search_params p = {x->form.type, inlay_count(x) / groups};
   inlay_plan_call(planner,

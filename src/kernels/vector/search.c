@@ -2,13 +2,6 @@
 
 #include "kernels/simd/simd.h"
 
-KERNEL_INLINE float search_value(int type, const void *values, ptrdiff_t at) {
-  if (type == ELEMENT_I64) return (float)((const int64_t *)values)[at];
-  if (type == ELEMENT_I32) return (float)((const int32_t *)values)[at];
-  float x = ((const float *)values)[at];
-  return x < INFINITY ? x : INFINITY;
-}
-
 /* `count` searches, a constant, go down the tree side by side so that their latencies overlap. */
 KERNEL_INLINE void search_together(int count, int type, const search_tree *tree, const float *words,
                                    const void *values, ptrdiff_t at, char *out) {
@@ -43,21 +36,13 @@ KERNEL_INLINE void search_groups(int type, ptrdiff_t count, void *const *buffers
   }
 }
 
-KERNEL_INLINE void search_typed(int type, const search_params *p, void *const *buffers,
-                                ptrdiff_t begin, ptrdiff_t end) {
-  if (p->count == 1)
-    search_groups(type, 1, buffers, begin, end);
-  else
-    search_groups(type, p->count, buffers, begin, end);
-}
-
 KERNEL_INLINE int search_kernel(const search_params *p, void *const *buffers, void *scratch,
                                 ptrdiff_t begin, ptrdiff_t end) {
   (void)scratch;
   switch (p->type) {
-    case ELEMENT_I64: search_typed(ELEMENT_I64, p, buffers, begin, end); break;
-    case ELEMENT_I32: search_typed(ELEMENT_I32, p, buffers, begin, end); break;
-    default: search_typed(ELEMENT_F32, p, buffers, begin, end); break;
+    case ELEMENT_I64: search_groups(ELEMENT_I64, p->count, buffers, begin, end); break;
+    case ELEMENT_I32: search_groups(ELEMENT_I32, p->count, buffers, begin, end); break;
+    default: search_groups(ELEMENT_F32, p->count, buffers, begin, end); break;
   }
   return FAULT_NONE;
 }
