@@ -60,6 +60,10 @@ DECLARE_KERNEL(matmul);
 DECLARE_KERNEL(matvec);
 enum { MATVEC_VECTORS = 8 };
 
+/* `matvec` for one matrix of finite weights, in whole vectors. It skips the zeros of `a`. Scratch
+ * holds an int32 for each step along the depth. */
+DECLARE_KERNEL(sparse_matvec);
+
 /* For too few columns to fill a vector. Buffers: a, weights as [columns][depth], bias or NULL; c.
  * An item is one result. */
 typedef struct {

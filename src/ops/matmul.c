@@ -6,6 +6,8 @@
 /* Blocks of rows are a multiple of this, which every tile height divides or nearly does. */
 enum { BLOCK_ROWS = 24 };
 enum { FEWEST_THREAD_ROWS = 12 };
+/* To repay looking for the zeros in one row. */
+enum { LEAST_SPARSE_DEPTH = 64, FEWEST_SPARSE_COLUMNS = 96 };
 
 static inlay_shape batch_of(const inlay_value *matrix) {
   inlay_shape shape = matrix->form.shape;
@@ -65,8 +67,11 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
   const activation_params *activation = inlay_activation_in(node->op, node->attrs);
   bool activates = activation->function != 0;
   bool one_row = p.rows == 1 && !activates;
+  bool sparse = one_row && !p.batch_rank && depth >= LEAST_SPARSE_DEPTH &&
+                columns >= FEWEST_SPARSE_COLUMNS && inlay_is_rectified(node->inputs[PRODUCT_X]) &&
+                inlay_is_finite_constant(weights);
   /* One row reads each weight once, so padding costs as much as weights do. */
-  int half = target.half_lanes;
+  int half = sparse ? 0 : target.half_lanes;
   if (one_row && columns <= (int64_t)MATVEC_VECTORS * half && inlay_divide_up(columns, half) % 2)
     target.lanes = half;
   p.product = inlay_product_layout(node, depth, columns, target.lanes,
@@ -92,9 +97,13 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
       block_for_threads(p.rows, p.block_rows, results / (p.rows * columns), target.threads);
   p.blocks = inlay_divide_up(p.rows, p.block_rows);
   int64_t items = results / (p.rows * columns) * p.blocks * p.product.panels.panels;
-  inlay_plan_product(planner, node, packed,
-                     (inlay_call){one_row ? &inlay_kernel_matvec : &inlay_kernel_matmul, &p, items,
-                                  .multiply_adds = (uint64_t)results * depth});
+  const inlay_kernel *kernel = sparse    ? &inlay_kernel_sparse_matvec
+                               : one_row ? &inlay_kernel_matvec
+                                         : &inlay_kernel_matmul;
+  inlay_plan_product(
+      planner, node, packed,
+      (inlay_call){kernel, &p, items, .scratch_bytes = sparse ? depth * sizeof(int32_t) : 0,
+                   .multiply_adds = (uint64_t)results * depth});
 }
 
 static void matmul_lower(inlay_planner *planner, const inlay_node *node) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ops/map.h"
+#include "ops/movement.h"
 #include "ops/window.h"
 
 enum { SMALL_WEIGHTS = 96 << 10, SMALL_BLOCK = 8 << 10, LARGE_BLOCK = 192 << 10 };
@@ -37,6 +38,26 @@ const char *inlay_epilogue_remark(inlay_planner *planner, const inlay_node *node
         range->low > -INFINITY || range->high < INFINITY ? "+clamp" : "", function ? "+" : "",
         function ? inlay_function_name(function) : "");
   return text;
+}
+
+bool inlay_is_finite_constant(const inlay_value *value) {
+  enum { LANES = 16 };
+  const float *numbers = value->data;
+  if (!numbers) return false;
+  const int64_t count = inlay_count(value);
+  float zeros[LANES] = {0};
+  for (int64_t i = 0; i + LANES <= count; i += LANES)
+    for (int j = 0; j < LANES; j++) zeros[j] += numbers[i + j] * 0;
+  for (int64_t i = count / LANES * LANES; i < count; i++) zeros[0] += numbers[i] * 0;
+  for (int j = 1; j < LANES; j++) zeros[0] += zeros[j];
+  return zeros[0] == 0;
+}
+
+bool inlay_is_rectified(inlay_value *x) {
+  const inlay_node *node = inlay_before_reshapes(x)->producer;
+  if (inlay_is_function(node, FN_CLAMP))
+    return ((const inlay_map *)node->attrs)->steps[0].alpha == 0;
+  return node && node->op->flags & INLAY_OP_CLAMPS && ((const inlay_range *)node->attrs)->low == 0;
 }
 
 product_layout inlay_plain_product(int64_t depth, int64_t columns, int lanes, int most_vectors) {

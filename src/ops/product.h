@@ -38,6 +38,10 @@ bool inlay_matmul_shape(inlay_builder *b, const inlay_value *x, const inlay_valu
 /* Checks the types, and the bias and the residual against the result. */
 void inlay_check_product(inlay_builder *b, const inlay_node *node, const inlay_form *result);
 
+/* A product may skip the zeros of x if its weights are finite. After a ReLU there are many. */
+bool inlay_is_finite_constant(const inlay_value *value);
+bool inlay_is_rectified(inlay_value *x);
+
 /* Splits `columns` into panels, for contiguous rows and nothing after the sums. */
 product_layout inlay_plain_product(int64_t depth, int64_t columns, int lanes, int most_vectors);
 
