@@ -1,4 +1,4 @@
-/* Layer norm. */
+/* Layer norm and RMS norm. */
 #ifndef INLAY_KERNELS_LAYER_NORM_H
 #define INLAY_KERNELS_LAYER_NORM_H
 
@@ -9,6 +9,7 @@
 typedef struct {
   int32_t size;
   float epsilon;
+  int32_t keeps_mean; /* It is an RMS norm. */
 } layer_norm_params;
 DECLARE_KERNEL(layer_norm);
 

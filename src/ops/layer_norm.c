@@ -10,7 +10,7 @@ static void layer_norm_infer(inlay_builder *b, const inlay_node *node, inlay_for
 
 static void layer_norm_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_layer_norm_attrs *attrs = node->attrs;
-  layer_norm_params p = {attrs->size, attrs->epsilon};
+  layer_norm_params p = {attrs->size, attrs->epsilon, attrs->keeps_mean};
   inlay_plan_node(planner, node,
                   (inlay_call){&inlay_kernel_layer_norm, &p, inlay_count(node->outputs[0]) / p.size,
                                .in_place = 1});

@@ -1,4 +1,4 @@
-/* Layer norm, recognised from its means and elementwise steps, becomes one node. */
+/* Layer norm and RMS norm, recognised from their means and elementwise steps, become one node. */
 #include <string.h>
 
 #include "ops/layer_norm.h"
@@ -50,9 +50,12 @@ static bool is_variance(const inlay_value *value, norm *n) {
   n->attrs.size = rows_of_mean(correction ? value->producer->inputs[0] : value, &squares);
   if (!n->attrs.size) return false;
   inlay_value *terms = root_of(squares);
-  if (!terms) return !correction && is_centred(squares, FN_SQUARED_DIFFERENCE, n);
-  if (correction && !is_mean(root_of(correction), &(norm){terms, n->attrs})) return false;
-  return is_centred(terms, FN_SUB, n) || (correction && terms == n->x);
+  if (n->attrs.keeps_mean) return !correction && terms == n->x;
+  inlay_value *averaged = NULL;
+  if (correction && rows_of_mean(root_of(correction), &averaged) != n->attrs.size) return false;
+  if (correction && terms == n->x) return averaged == n->x;
+  return (terms ? is_centred(terms, FN_SUB, n) : is_centred(squares, FN_SQUARED_DIFFERENCE, n)) &&
+         (!correction || is_centred(averaged, FN_SUB, n));
 }
 
 /* Whether `value` is this function of the variance of the rows of n->x, plus a number. */
@@ -78,16 +81,19 @@ static inlay_value *standardize(inlay_builder *b, const norm *n, inlay_value *sc
   return scale ? inlay_binary(b, FN_MUL, y, scale) : y;
 }
 
-/* (x - mean) / deviation. Where a gradient reads the deviation too, nothing would be saved. */
+/* (x - mean) / deviation, or x / its root mean square. Where a gradient reads the divisor too,
+ * nothing would be saved. */
 static inlay_value *match_quotient(inlay_builder *b, const inlay_node *node) {
   bool divides = inlay_is_function(node, FN_DIV);
-  for (int side = 0; side < 2 - divides; side++) {
-    const inlay_value *centred = inlay_operand_of(node, divides ? FN_DIV : FN_MUL, side);
-    norm n = {.x = centred ? inlay_operand_of(centred->producer, FN_SUB, 0) : NULL};
+  for (int form = 0; form < (divides ? 2 : 4); form++) {
+    const bool side = form / 2, keeps_mean = form % 2;
+    inlay_value *top = inlay_operand_of(node, divides ? FN_DIV : FN_MUL, side);
+    norm n = {top && !keeps_mean ? inlay_operand_of(top->producer, FN_SUB, 0) : top,
+              {.keeps_mean = keeps_mean}};
     inlay_value *other = n.x ? node->inputs[!side] : NULL, *scale = NULL;
     if (other && other->uses == 1 &&
         (divides ? is_deviation(other, FN_SQRT, &n) : is_factor(other, &n, &scale)) &&
-        is_centred(centred, FN_SUB, &n))
+        (keeps_mean || is_centred(top, FN_SUB, &n)))
       return standardize(b, &n, scale);
   }
   return NULL;

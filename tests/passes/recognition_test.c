@@ -59,13 +59,14 @@ TEST(factors_that_are_not_one_for_each_column_stay) {
 static tensor *variance_of(tensor *x, tensor *mean, ints axes, int form) {
   if (form == 0) return reduce(OP_MEAN, binary(OP_SQUARED_DIFFERENCE, x, mean), axes, true);
   tensor *terms = form == 3 ? x : binary(OP_SUB, x, mean);
-  tensor *variance = reduce(OP_MEAN, mul(terms, terms), axes, true);
+  tensor *squares = form == 4 ? binary(OP_SQUARED_DIFFERENCE, x, mean) : mul(terms, terms);
+  tensor *variance = reduce(OP_MEAN, squares, axes, true);
   if (form == 1) return variance;
   tensor *excess = reduce(OP_MEAN, terms, axes, true);
   return unary(OP_RELU, binary(OP_SUB, variance, mul(excess, excess)));
 }
 
-enum { SCALINGS = 6, LAYER_NORM_FORMS = 4 * SCALINGS };
+enum { SCALINGS = 6, LAYER_NORM_FORMS = 5 * SCALINGS };
 
 static tensor *layer_norm(tensor *x, ints axes, int form) {
   tensor *mean = reduce(OP_MEAN, x, axes, true), *centred = binary(OP_SUB, x, mean);
@@ -88,6 +89,25 @@ TEST(layer_norm_is_one_step) {
     assert_int_equal(steps_to(layer_norm(image(7), INTS(2, 3), form), "planes"), 2);
     assert_true(steps_to(layer_norm(image(7), INTS(2), form), "columns") > 2);
   }
+}
+
+static tensor *mean_square(tensor *x, int axis) {
+  return plus(reduce(OP_MEAN, mul(x, x), INTS(axis), true), 1e-2);
+}
+
+TEST(rms_norm_is_one_step) {
+  tensor *x = image(35);
+  assert_int_equal(steps_to(binary(OP_DIV, x, unary(OP_SQRT, mean_square(x, 3))), "divided"), 1);
+  x = image(3);
+  assert_int_equal(steps_to(mul(mul(unary(OP_RSQRT, mean_square(x, 3)), x), row_for(x)), "last"),
+                   1);
+  x = image(16);
+  assert_int_equal(steps_to(mul(x, mul(unary(OP_RSQRT, mean_square(x, 3)), row_for(x))), "first"),
+                   1);
+  x = image(7);
+  add_output(mul(x, unary(OP_RSQRT, mean_square(x, 2))), NULL);
+  add_output(mul(plus(x, 1), unary(OP_RSQRT, mean_square(x, 3))), NULL);
+  steps_to(binary(OP_DIV, unary(OP_SQRT, mean_square(x, 3)), plus(x, 2)), "near misses");
 }
 
 static void expect_one_function(tensor *y, const char *name) {
@@ -132,5 +152,5 @@ TEST(an_image_is_normalized_by_channel) {
 
 TEST_MAIN(CASE(an_image_is_normalized_by_channel), CASE(batch_norm_joins_the_product),
           CASE(factors_that_are_not_one_for_each_column_stay), CASE(layer_norm_is_one_step),
-          CASE(gated_activations_are_one_function),
+          CASE(rms_norm_is_one_step), CASE(gated_activations_are_one_function),
           CASE(formulas_that_only_resemble_them_keep_their_values))

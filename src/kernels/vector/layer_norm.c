@@ -6,7 +6,8 @@ KERNEL_INLINE void layer_norm_row(const layer_norm_params *p, const float *in, c
                                   const float *offsets, float *out) {
   const ptrdiff_t size = p->size;
   vf sum = vf_zero(), squares = vf_zero();
-  for (ptrdiff_t i = 0; i < size; i += LANES) sum = vf_add(sum, vf_load_up_to(in + i, size - i));
+  for (ptrdiff_t i = 0; !p->keeps_mean && i < size; i += LANES)
+    sum = vf_add(sum, vf_load_up_to(in + i, size - i));
   const vf mean = vf_splat(vf_sum(sum) / (float)size);
   for (ptrdiff_t i = 0; i < size; i += LANES) {
     vf x = vf_sub(vf_load_up_to(in + i, size - i), mean);
