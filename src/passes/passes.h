@@ -41,6 +41,7 @@ inlay_value *inlay_pass_reshape(inlay_builder *b, const inlay_node *node);
 
 extern const inlay_rule inlay_activation_rules[];
 extern const inlay_rule inlay_norm_rules[];
+extern const inlay_rule inlay_attention_rules[];
 extern const inlay_rule inlay_epilogue_rules[];
 extern const inlay_rule inlay_prologue_rules[];
 extern const inlay_rule inlay_table_rules[];
@@ -48,6 +49,7 @@ extern const inlay_rule inlay_mask_rules[];
 extern const inlay_rule inlay_layer_rules[];
 extern const inlay_rule inlay_map_rules[];
 extern const inlay_rule inlay_short_row_rules[];
+void inlay_hoist_slices(inlay_builder *b);
 void inlay_batch_features(inlay_builder *b);
 void inlay_absorb_producers(inlay_builder *b);
 

@@ -8,6 +8,8 @@ static const struct {
     {"tracing", NULL, NULL},
     {"recognising activations", inlay_activation_rules, NULL},
     {"recognising norms", inlay_norm_rules, NULL},
+    {"hoisting slices", NULL, inlay_hoist_slices},
+    {"recognising attention", inlay_attention_rules, NULL},
     {"fusing epilogues", inlay_epilogue_rules, NULL},
     {"folding tables", inlay_table_rules, NULL},
     {"batching features", NULL, inlay_batch_features},
