@@ -4,7 +4,7 @@
 #include "ops/product.h"
 
 enum {
-  FEWEST_PRODUCTS = 1 << 20,    /* A small layer gains too little to be worth the extra rounding. */
+  FEWEST_PRODUCTS = 1 << 19,    /* A small layer gains too little to be worth the extra rounding. */
   MOST_FILTER_BYTES = 40 << 20, /* Once it is transformed. */
   BLOCK_TILES = 32,
   /* For training. */
@@ -68,19 +68,29 @@ static bool applies(const inlay_layer *layer) {
          products_of(layer) >= FEWEST_PRODUCTS;
 }
 
-/* Times are in those of a multiply-add of vectors. */
+/* Times are in multiply-adds of vectors. A large model's filters come from beyond the cache. */
+static double time_of(inlay_target target, const winograd_params *p) {
+  const double transform = 5, start_of_run = 4000.0 / target.lanes, bytes = 0.6 * target.lanes;
+  const panel_layout *panels = &p->product.panels;
+  const double inputs = (double)inlay_divide_up(panels->depth, target.lanes);
+  const double outputs = (double)inlay_divide_up(panels->columns, target.lanes);
+  const double ragged = panels->columns % target.lanes ? 2 : 1;
+  const double point = panels->depth * outputs + transform * (inputs + ragged * outputs);
+  return p->tiles * ((double)points_of(p) * point +
+                     start_of_run / (double)inlay_min(p->across, BLOCK_TILES)) +
+         filter_bytes(p) / bytes;
+}
+
 bool inlay_winograd_pays(inlay_target target, const inlay_layer *layer) {
-  const double transform = 4, fetched_bytes = 0.6 * target.lanes;
   if (!applies(layer) || layer->image.dim[3] < target.lanes) return false;
   const winograd_params p = params_of(target, layer, false);
-  const panel_layout *panels = &p.product.panels;
-  const double vectors = (double)inlay_divide_up(panels->columns, target.lanes);
-  const double each =
-      panels->depth * vectors + transform * (vectors + (double)panels->depth / target.lanes);
-  const double time = (double)points_of(&p) * p.tiles * each + filter_bytes(&p) / fetched_bytes;
-  const double direct = (double)products_of(layer) / panels->columns * vectors;
+  const int64_t outputs = layer->result.dim[3];
+  const int64_t padded =
+      inlay_round_up(outputs, target.half_lanes ? target.half_lanes : target.lanes);
+  const double direct =
+      (double)products_of(layer) / (double)outputs * (double)padded / target.lanes;
   return p.x.taps > 1 && p.tiles < INT32_MAX && filter_bytes(&p) <= MOST_FILTER_BYTES &&
-         time < 0.85 * direct;
+         time_of(target, &p) < 0.8 * direct;
 }
 
 bool inlay_winograd_trains(const inlay_layer *layer) {

@@ -24,23 +24,23 @@ TEST(windows_and_ragged_sizes) {
   } cases[] = {
       {"whole tiles", SHAPE(1, 24, 24, 16), 3, 3, 16, {0}},
       {"ragged tiles and channels", SHAPE(1, 18, 23, 19), 3, 3, 17, {0}},
-      {"few outputs, valid", SHAPE(1, 29, 44, 37), 3, 3, 3, {.padding = PAD_VALID}},
+      {"few outputs, valid", SHAPE(1, 19, 24, 37), 3, 3, 9, {.padding = PAD_VALID}},
       {"uneven panels, in a batch", SHAPE(3, 7, 8, 17), 3, 3, 70, {0}},
       {"one tile", SHAPE(9, 4, 4, 32), 3, 3, 32, {0}},
       {"rows longer than a block", SHAPE(1, 4, 150, 16), 3, 3, 16, {0}},
       {"dilated", SHAPE(1, 23, 35, 16), 3, 3, 16, {.dilation = {2, 3}}},
       {"5x5", SHAPE(1, 13, 15, 16), 5, 5, 16, {0}},
       {"4x2", SHAPE(1, 20, 29, 17), 4, 2, 16, {0}},
-      {"2x4", SHAPE(1, 24, 23, 16), 2, 4, 18, {.padding = PAD_VALID}},
+      {"2x4", SHAPE(1, 24, 23, 16), 2, 4, 29, {.padding = PAD_VALID}},
       {"a sequence", SHAPE(1, 1, 131, 48), 1, 3, 64, {0}},
       {"a dilated sequence", SHAPE(2, 1, 123, 49), 1, 3, 48, {.dilation = {1, 16}}},
       {"a sequence, with two taps",
-       SHAPE(1, 1, 203, 64),
+       SHAPE(1, 1, 403, 64),
        1,
        2,
-       48,
+       64,
        {PAD_VALID, .dilation = {1, 4}}},
-      {"a sequence down one column", SHAPE(1, 99, 1, 48), 5, 1, 48, {0}},
+      {"a sequence down one column", SHAPE(1, 199, 1, 48), 5, 1, 64, {0}},
       {"one row of taps", SHAPE(1, 7, 24, 48), 1, 3, 48, {0}},
   };
   for (int i = 0; i < COUNT(cases); i++) {
@@ -72,7 +72,7 @@ TEST(infinities_and_nans_reach_only_their_own_windows) {
     x->values[(7 * 23 + 8) * 17 + 3] = NAN;
     x->values[(12 * 23 + 22) * 17 + 16] = INFINITY;
     x->values[(21 * 23 + 3) * 17 + 5] = INFINITY;
-    tensor *y = layer(x, 3, 3, 18, (window){0});
+    tensor *y = layer(x, 3, 3, 27, (window){0});
     if (residual) y = binary(OP_ADD, y, unary(OP_TANH, floats(x->graph, y->shape)));
     check_winograd(y, "values that are not finite");
   }
