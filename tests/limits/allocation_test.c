@@ -290,6 +290,7 @@ TEST(further_models) {
   for (size_t i = 0; i < found.gl_pathc; i++) {
     inlay_model *model = inlay_model_open(found.gl_pathv[i], NULL);
     inlay_session *session = inlay_session_create(model, NULL, NULL);
+    inlay_execution_set_deadline(inlay_session_execution(session), 1); /* A loop may not end. */
     bool runs = inlay_session_run(session, NULL) == INLAY_OK;
     inlay_session_free(session);
     inlay_model_free(model);
