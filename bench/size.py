@@ -16,10 +16,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILDS = {
     "minimal": ["-DINLAY_MINIMAL=ON"],
     "minimal-portable": ["-DINLAY_MINIMAL=ON", "-DINLAY_ISAS=portable"],
-    "minimal-avx512": ["-DINLAY_MINIMAL=ON", "-DINLAY_ISAS=avx512"],
     "default": [],
 }
-# The C API's runtime, and the one behind Python's Interpreter.
+# Its runtime, and the library behind its Python modules.
 LITERT_LIBRARIES = ["libLiteRt.so", "libpywrap_litert_common.so"]
 
 
