@@ -80,23 +80,8 @@ void inlay_absorb_pointwise(const inlay_node *node) {
     x->producer->absorbed = true;
 }
 
-static bool all_finite(const inlay_value *constant) {
-  enum { LANES = 16 };
-  const float *numbers = constant->data;
-  const int64_t count = inlay_count(constant);
-  float zeros[LANES] = {0};
-  for (int64_t i = 0; i + LANES <= count; i += LANES)
-    for (int j = 0; j < LANES; j++) zeros[j] += numbers[i + j] * 0;
-  for (int64_t i = count / LANES * LANES; i < count; i++) zeros[0] += numbers[i] * 0;
-  for (int j = 1; j < LANES; j++) zeros[0] += zeros[j];
-  return zeros[0] == 0;
-}
-
-/* Whether x comes from a ReLU, and so is often zero. */
 static bool is_rectified(const affine *a) {
-  const inlay_node *node = a->x->producer;
-  return a->range.low == 0 || (!a->shift && node && node->op->flags & INLAY_OP_CLAMPS &&
-                               ((const inlay_range *)node->attrs)->low == 0);
+  return a->range.low == 0 || (!a->shift && inlay_is_rectified(a->x));
 }
 
 bool inlay_lower_pointwise(inlay_planner *planner, const inlay_node *node) {
@@ -110,7 +95,7 @@ bool inlay_lower_pointwise(inlay_planner *planner, const inlay_node *node) {
                         .gathers = before != NULL,
                         .skips_zeros = depth >= LEAST_SKIPPING_DEPTH &&
                                        columns >= FEWEST_SKIPPING_COLUMNS && is_rectified(&a) &&
-                                       filter->data && all_finite(filter),
+                                       inlay_is_finite_constant(filter),
                         .low = a.range.low,
                         .high = a.range.high};
   if (!p.gathers && !p.skips_zeros) return false;
