@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "isa_list.h"
+#include "commands.h"
 #include "llvm/class.h"
 #include "llvm/toolchain.h"
 #include "llvm/triple.h"
+#include "options/isa_list.h"
 
 typedef struct aot_settings {
   class_request class;

@@ -4,8 +4,9 @@
 #include "base/clock.h"
 #include "base/report.h"
 #include "bench/findings.h"
-#include "execution.h"
-#include "tensorflow.h"
+#include "commands.h"
+#include "execution/execution.h"
+#include "options/tensorflow.h"
 
 typedef struct bench_settings {
   bench_budget budget;

@@ -14,7 +14,8 @@
 #include "clang/policy.h"
 #include "clang/replay.h"
 #include "clang/words.h"
-#include "options.h"
+#include "commands.h"
+#include "options/options.h"
 
 typedef struct cc_settings {
   const char *models[TOPIC_COUNT];

@@ -5,11 +5,12 @@
 
 #include "base/folder.h"
 #include "base/report.h"
-#include "isa_list.h"
+#include "commands.h"
 #include "llvm/class.h"
 #include "llvm/triple.h"
-#include "model.h"
-#include "shapes.h"
+#include "options/isa_list.h"
+#include "options/model.h"
+#include "options/shapes.h"
 #include "train/settings.h"
 
 typedef struct compile_settings {

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "base/report.h"
-#include "model.h"
-#include "shapes.h"
+#include "commands.h"
+#include "options/model.h"
+#include "options/shapes.h"
 
 typedef struct convert_settings {
   inlay_convert_options options;

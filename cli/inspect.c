@@ -2,10 +2,11 @@
 #include <stdlib.h>
 
 #include "base/report.h"
+#include "commands.h"
 #include "inspect/survey.h"
-#include "model.h"
-#include "shapes.h"
-#include "tensorflow.h"
+#include "options/model.h"
+#include "options/shapes.h"
+#include "options/tensorflow.h"
 
 typedef struct inspect_settings {
   bool tensors, plan, json, dot;

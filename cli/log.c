@@ -7,7 +7,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/report.h"
-#include "options.h"
+#include "commands.h"
+#include "options/options.h"
 #include "outputs/save.h"
 
 typedef struct log_settings {

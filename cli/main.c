@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/watchdog.h"
-#include "command.h"
-#include "tensorflow.h"
+#include "commands.h"
+#include "options/tensorflow.h"
 
 static const command *const commands[] = {&run_command,
                                           &inspect_command,

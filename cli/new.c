@@ -7,9 +7,10 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "commands.h"
 #include "new/features.h"
 #include "new/output_spec.h"
-#include "options.h"
+#include "options/options.h"
 
 typedef struct input_list {
   inlay_network_input *items; /* What is not given is INLAY_TYPE_UNKNOWN, or of rank -1. */

@@ -7,11 +7,12 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/report.h"
-#include "isa_list.h"
+#include "commands.h"
 #include "llvm/class.h"
 #include "llvm/texts.h"
 #include "llvm/toolchain.h"
 #include "llvm/triple.h"
+#include "options/isa_list.h"
 
 enum { OLDEST_CLANG = 19, NEWEST_CLANG = 22 };
 

@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "execution.h"
-#include "model.h"
+#include "commands.h"
+#include "execution/execution.h"
+#include "options/model.h"
+#include "options/tensorflow.h"
 #include "outputs/save.h"
 #include "outputs/show.h"
-#include "tensorflow.h"
 
 enum { DEFAULT_TOP = 5 };
 

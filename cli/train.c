@@ -5,10 +5,11 @@
 
 #include "base/ranks.h"
 #include "base/report.h"
-#include "execution.h"
+#include "commands.h"
+#include "execution/execution.h"
 #include "inputs/pixels.h"
 #include "inputs/sources.h"
-#include "model.h"
+#include "options/model.h"
 #include "train/destinations.h"
 #include "train/loop.h"
 

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/ranks.h"
-#include "options.h"
+#include "commands.h"
+#include "options/options.h"
 #include "tune/steps.h"
 
 static const command *const steps[] = {&tune_search_command, &tune_train_command,

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/json.h"
-#include "steps.h"
+#include "inspect/steps.h"
 
 /* Linux names x86 CPUs only; for others this gives the architecture. */
 static const char *cpu_name(void) {

@@ -5,7 +5,7 @@
 #include <inlay/execution.h>
 
 #include "bench/measure.h"
-#include "model.h"
+#include "options/model.h"
 
 typedef struct findings {
   const char *path;

@@ -4,7 +4,7 @@
 
 #include "arrays/array.h"
 #include "base/names.h"
-#include "shapes.h"
+#include "options/shapes.h"
 
 /* What black and white become. */
 typedef struct pixel_scale {

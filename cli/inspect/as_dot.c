@@ -1,10 +1,10 @@
 /* The file's ops as a Graphviz graph. Constants are left out, and unsupported ops are red. */
 #include <stdio.h>
 
+#include "arrays/tensor_text.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "inspect/survey.h"
-#include "tensor_text.h"
 
 static void print_label(const char *text) {
   fputs("label=\"", stdout);

@@ -3,8 +3,8 @@
 
 #include "base/json.h"
 #include "inspect/partitions.h"
+#include "inspect/steps.h"
 #include "inspect/survey.h"
-#include "steps.h"
 
 static json_t *quantization_json(const inlay_quantization *quantization) {
   if (!quantization) return json_null();

@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arrays/tensor_text.h"
 #include "base/text.h"
 #include "inspect/partitions.h"
+#include "inspect/steps.h"
 #include "inspect/survey.h"
-#include "steps.h"
-#include "tensor_text.h"
 
 /* Names line up unless one is longer than this. */
 enum { MAX_NAME_COLUMN = 48 };

@@ -7,7 +7,7 @@
 #include "base/report.h"
 #include "llvm/advisors.h"
 #include "llvm/class_header.h"
-#include "shapes.h"
+#include "options/shapes.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

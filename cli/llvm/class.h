@@ -5,7 +5,7 @@
 #include <inlay/compile.h>
 
 #include "llvm/generated.h"
-#include "options.h"
+#include "options/options.h"
 
 typedef struct class_request {
   const char *name;    /* Such as "llvm::InlinerSizeModel". */

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "arrays/strings.h"
+#include "arrays/tensor_text.h"
 #include "base/report.h"
-#include "tensor_text.h"
 
 /* Of an array with more than MAX_SHOWN values, only the corners are shown. */
 enum { MAX_SHOWN = 1000, EDGE_ROWS = 5, EDGE_COLUMNS = 3, LINE_WIDTH = 100 };

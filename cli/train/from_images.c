@@ -6,11 +6,11 @@
 
 #include "arrays/quantized.h"
 #include "arrays/strings.h"
+#include "arrays/tensor_text.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "inputs/pixels.h"
-#include "tensor_text.h"
 #include "train/fields.h"
 
 /* Also ends a loop of links. */

@@ -5,7 +5,7 @@
 
 #include <inlay/train.h>
 
-#include "options.h"
+#include "options/options.h"
 
 typedef struct index_list {
   int32_t *items;

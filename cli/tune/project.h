@@ -3,7 +3,7 @@
 #define CLI_TUNE_PROJECT_H
 
 #include "clang/conversation.h"
-#include "options.h"
+#include "options/options.h"
 #include "tune/object.h"
 
 typedef struct module {

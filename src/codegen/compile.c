@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "codegen/unit.h"
-#include "partition/partition.h"
+#include "open/open.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

@@ -53,7 +53,7 @@ typedef struct inlay_op {
   void (*infer)(inlay_builder *b, const inlay_node *node, inlay_form *outputs);
   /* Adds the kernel calls that compute the node. */
   void (*lower)(inlay_planner *planner, const inlay_node *node);
-  /* Adds the nodes that carry gradients from its outputs to its inputs; see graph/gradient.h.
+  /* Adds the nodes that carry gradients from its outputs to its inputs; see ops/gradient.h.
    * Training refuses to pass through an op that has none. */
   void (*gradient)(inlay_builder *b, const inlay_node *node, inlay_gradients *g);
 } inlay_op;

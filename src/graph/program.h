@@ -77,6 +77,11 @@ static inline const inlay_instruction *inlay_traced_instruction(const inlay_func
   return instruction->instead ? instruction->instead : instruction;
 }
 
+/* An op's inputs, and then its outputs. */
+static inline int inlay_operand_at(const inlay_op_info *op, int index) {
+  return index < op->input_count ? op->inputs[index] : op->outputs[index - op->input_count];
+}
+
 /* A variable or a table, which all the functions share. */
 typedef struct inlay_resource {
   const char *container, *name;
@@ -146,9 +151,6 @@ inlay_shape inlay_known_shape(inlay_site *site, int index);
 
 /* Where the present value of a state is kept, for the caller to replace. NULL on failure. */
 inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form);
-
-/* Builds an instruction that has a `control`. */
-void inlay_trace_control(inlay_site *site);
 
 /* The handle of the instruction's resource. */
 inlay_value *inlay_handle(inlay_site *site);

@@ -2,7 +2,7 @@
 #ifndef INLAY_OPS_BACKWARD_H
 #define INLAY_OPS_BACKWARD_H
 
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/window.h"
 
 /* The gradient of what a clamp to `range` took, from that of the `result` that it gave. */

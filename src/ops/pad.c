@@ -1,4 +1,4 @@
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "plan/planner.h"

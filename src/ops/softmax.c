@@ -1,4 +1,4 @@
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/reduce.h"
 #include "plan/planner.h"

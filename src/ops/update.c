@@ -1,7 +1,7 @@
 #include "ops/update.h"
 
-#include "graph/gradient.h"
 #include "kernels/update.h"
+#include "ops/gradient.h"
 #include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/movement.h"

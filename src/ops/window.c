@@ -1,8 +1,8 @@
 /* What the window ops share, and pooling, which is little more. */
 #include "ops/window.h"
 
-#include "graph/gradient.h"
 #include "kernels/backward.h"
+#include "ops/gradient.h"
 #include "ops/quantize.h"
 #include "plan/planner.h"
 

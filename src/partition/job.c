@@ -1,10 +1,5 @@
 #include "partition/job.h"
 
-#include <string.h>
-
-#include "kernels/text.h"
-#include "session/execution.h"
-
 bool inlay_job_init(inlay_job *job, const inlay_part *part, inlay_job_kind kind, inlay_pool *pool) {
   int count = part->info.input_count + part->info.output_count;
   inlay_job_port *ports = INLAY_NEW(pool, inlay_job_port, count);
@@ -93,7 +88,7 @@ static void check_outputs(inlay_job *job) {
   }
 }
 
-inlay_status inlay_job_run(inlay_job *job, inlay_execution *execution, bool polls) {
+inlay_status inlay_job_run(inlay_job *job, struct inlay_execution *execution, bool polls) {
   const inlay_delegate *delegate = job->part->delegate;
   inlay_job_release_handles(job);
   job->failure.status = INLAY_OK;
@@ -208,27 +203,11 @@ void inlay_job_keep_output(inlay_job *job, int index, void *handle) {
                  "cannot keep output %d; do that once in `run`, and give `copy_out`", index);
 }
 
-bool inlay_tensor_set_string(const inlay_tensor *tensor, size_t index, const char *text,
-                             size_t bytes) {
-  if (!inlay_tensor_string(tensor, index, NULL) || bytes > inlay_tensor_string_room(tensor) ||
-      (bytes && !text))
-    return false;
-  size_t width = inlay_form_element_bytes(&tensor->form);
-  char *cell = (char *)tensor->data + index * width;
-  if (bytes) memmove(cell + TEXT_HEADER, text, bytes);
-  text_finish(cell, (ptrdiff_t)width, (ptrdiff_t)bytes);
-  return true;
-}
-
 void inlay_job_set_state(inlay_job *job, void *state) {
   if (job) job->state = state;
 }
 
 void *inlay_job_state(const inlay_job *job) { return job ? job->state : NULL; }
-
-bool inlay_job_should_stop(inlay_job *job) {
-  return job && job->execution && inlay_should_stop(job->execution, job->polls);
-}
 
 inlay_status inlay_shapes_of_float_map(void *context, inlay_job *job) {
   (void)context;

@@ -25,7 +25,7 @@ struct inlay_job {
   inlay_job_port *inputs, *outputs;
   void *state;
   bool prepared;
-  inlay_execution *execution; /* While it runs. */
+  struct inlay_execution *execution; /* While it runs. */
   bool polls;
   inlay_error failure;
   inlay_origin failed_op;
@@ -38,7 +38,7 @@ bool inlay_job_init(inlay_job *job, const inlay_part *part, inlay_job_kind kind,
  */
 inlay_status inlay_job_shape(inlay_job *job);
 inlay_status inlay_job_prepare(inlay_job *job);
-inlay_status inlay_job_run(inlay_job *job, inlay_execution *execution, bool polls);
+inlay_status inlay_job_run(inlay_job *job, struct inlay_execution *execution, bool polls);
 inlay_status inlay_job_copy_out(inlay_job *job, void *handle, const inlay_tensor *to);
 
 /* Gives a shaped output memory of its own. */

@@ -6,7 +6,7 @@
 #include <inlay/delegate.h>
 
 #include "formats/tflite/flatbuffer.h"
-#include "session/model.h"
+#include "model/model.h"
 
 /* What an inlay_node_info is the start of. */
 typedef struct inlay_offer {
@@ -24,18 +24,6 @@ typedef struct inlay_part {
   inlay_origin first;
   bool in_order;
 } inlay_part;
-
-/* attach.c. The first comes before the file is read. The second adds TensorFlow's delegate if the
- * environment names it, and partitions the program. */
-inlay_status inlay_copy_delegates(inlay_model *model, const inlay_model_options *options,
-                                  inlay_error *error);
-inlay_status inlay_attach_delegates(inlay_model *model, inlay_error *error);
-void inlay_detach_delegates(inlay_model *model);
-
-/* Fails, naming the op, if `function` can reach one that a delegate runs. `purpose` is a word such
- * as "compiled". */
-inlay_status inlay_require_native(const inlay_model *model, int function, const char *purpose,
-                                  inlay_error *error);
 
 /* nodes.c. NULL if memory runs out. */
 inlay_offer *inlay_offer_op(inlay_pool *pool, const inlay_model *model, inlay_origin op);
@@ -56,12 +44,8 @@ static inline const inlay_part *inlay_part_of(const inlay_instruction *instructi
   return instruction->build == inlay_build_part ? instruction->options : NULL;
 }
 
-/* An op's inputs, and then its outputs. */
-static inline int inlay_operand_at(const inlay_op_info *op, int index) {
-  return index < op->input_count ? op->inputs[index] : op->outputs[index - op->input_count];
-}
-
-/* Only a delegate can read it. Between segments it is held as a number; see driven.c. */
+/* Only a delegate can read it. Between segments it is held as a number; see session/driven_jobs.c.
+ */
 static inline bool inlay_is_opaque(inlay_type type) {
   return type == INLAY_VARIANT || type == INLAY_RESOURCE;
 }

@@ -5,10 +5,6 @@
 #define INLAY_PARTITION_STEPS_H
 
 #include "partition/partition.h"
-#include "session/execution.h"
-
-/* Such a step's fault. inlay_report_job_step() has the rest. */
-enum { FAULT_IN_DELEGATE = FAULT_COUNT };
 
 /* What a step needs to know of an operand. */
 typedef struct inlay_step_operand {
@@ -18,18 +14,12 @@ typedef struct inlay_step_operand {
 
 /* The buffers of `partition` are its inputs, perhaps a byte that orders it, and an
  * inlay_step_operand for each input and output; then its outputs, and perhaps that byte again.
- * Those of `copy_out` are a token and the elements. */
+ * Those of `copy_out` are a token and the elements. These kernels have no code of their own, since
+ * each session gives such a step its job: see session/job_steps.h. */
 typedef struct inlay_job_params {
   const inlay_part *part;
 } inlay_job_params;
 DECLARE_KERNEL(partition);
 DECLARE_KERNEL(copy_out);
-
-/* Gives each such step of an instance its job, and prepares them. */
-inlay_status inlay_admit_job_steps(inlay_execution *execution, inlay_instance *instance,
-                                   inlay_error *error);
-void inlay_release_job_steps(inlay_instance *instance);
-
-inlay_status inlay_report_job_step(const inlay_instance *instance, int step, inlay_error *error);
 
 #endif

@@ -10,6 +10,11 @@
 /* Nothing is known of a delegate's speed. This makes a node worth a thread of its own. */
 #define EFFORT_OF_A_NODE 1e6
 
+const inlay_kernel inlay_kernel_partition = {.name = "delegate",
+                                             .params_bytes = sizeof(inlay_job_params)};
+const inlay_kernel inlay_kernel_copy_out = {.name = "copy_out",
+                                            .params_bytes = sizeof(inlay_job_params)};
+
 static const inlay_form token = {.type = INLAY_UINT64};
 
 typedef struct delegated_attrs {

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "open/open.h"
 #include "runner/output_spec.h"
-#include "session/model.h"
 
 /* ---- Files ----------------------------------------------------------------------------------- */
 

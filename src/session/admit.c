@@ -1,7 +1,7 @@
 /* Decides from planned times how a plan is tiled, and whether and where it uses threads. */
 #include "base/limits.h"
-#include "partition/steps.h"
-#include "session/model.h"
+#include "model/model.h"
+#include "session/job_steps.h"
 #include "session/run.h"
 
 /* A tile takes this long, or less where the grain is finer than usual. */

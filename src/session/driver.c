@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "partition/driven.h"
+#include "session/driven_jobs.h"
 
 /* A call in progress. */
 typedef struct activation {

@@ -2,8 +2,8 @@
 #include <limits.h>
 
 #include "base/limits.h"
-#include "partition/steps.h"
-#include "session/model.h"
+#include "model/model.h"
+#include "session/job_steps.h"
 #include "session/run.h"
 
 static void *scratch_of(const inlay_run *run, int thread) {

@@ -1,6 +1,6 @@
 /* An execution's life and settings, and what stops a run. */
 #include "base/limits.h"
-#include "session/model.h"
+#include "model/model.h"
 #include "session/run.h"
 
 #define DEFAULT_GRAIN 4e-6

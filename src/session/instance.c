@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "partition/steps.h"
+#include "session/job_steps.h"
 
 typedef struct inlay_port_use {
   void **buffer;

@@ -1,6 +1,6 @@
 /* Telling observers what begins and ends. */
 #include "base/limits.h"
-#include "session/model.h"
+#include "model/model.h"
 #include "session/run.h"
 
 enum { MOST_SHOWN_RESULTS = 16 };

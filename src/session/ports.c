@@ -1,4 +1,5 @@
-/* Finding and binding a session's inputs and outputs. */
+/* Finding, filling and binding a session's inputs and outputs. */
+#include <inlay/delegate.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,4 +110,17 @@ inlay_status inlay_session_bind_output(inlay_session *session, int index, void *
                                        inlay_error *error) {
   return bind_port(session, inlay_session_output(session, index), "output", index, data, bytes,
                    error);
+}
+
+inlay_status inlay_session_set_string(inlay_session *session, int input, size_t index,
+                                      const char *text, size_t bytes, inlay_error *error) {
+  const inlay_tensor *tensor = inlay_session_input(session, input);
+  if (inlay_tensor_set_string(tensor, index, text, bytes)) return INLAY_OK;
+  if (!inlay_tensor_string(tensor, index, NULL))
+    return inlay_session_refuse(session, error, "input %d has no string %zu", input, index);
+  if (bytes && !text) return inlay_session_refuse(session, error, "the text is NULL");
+  return inlay_session_refuse(session, error,
+                              "input '%s' has room for strings of %zu bytes, not %zu; call "
+                              "inlay_session_reserve_strings() first",
+                              tensor->name, inlay_tensor_string_room(tensor), bytes);
 }

@@ -2,8 +2,8 @@
 #ifndef INLAY_SESSION_SEGMENTS_H
 #define INLAY_SESSION_SEGMENTS_H
 
+#include "model/model.h"
 #include "session/execution.h"
-#include "session/model.h"
 
 typedef struct inlay_segments {
   const inlay_model *model;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "open/open.h"
+
 inlay_status inlay_session_refuse(const inlay_session *session, inlay_error *error,
                                   const char *format, ...) {
   va_list list;

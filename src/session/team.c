@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "session/model.h"
+#include "model/model.h"
 #include "session/run.h"
 
 typedef struct inlay_helper {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/replace.h"
+#include "model/model.h"
 #include "session/execution.h"
-#include "session/model.h"
 
 enum { PAGE_BYTES = 64 << 10, LONGEST_EVENT = 2048, LONGEST_NAME = 256 };
 

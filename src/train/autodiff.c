@@ -1,6 +1,6 @@
 #include "train/autodiff.h"
 
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/product.h"

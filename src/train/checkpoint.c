@@ -4,6 +4,7 @@
 
 #include "base/crc32c.h"
 #include "base/replace.h"
+#include "open/open.h"
 #include "train/trainer.h"
 
 enum { VERSION = 1 };

@@ -1,5 +1,5 @@
 /* Handing a trainer's weights to the writer of model files. */
-#include "formats/tflite/export.h"
+#include "formats/writer/export.h"
 
 #include "train/trainer.h"
 

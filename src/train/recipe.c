@@ -2,7 +2,6 @@
 #include "train/recipe.h"
 
 #include "base/options.h"
-#include "partition/partition.h"
 
 static inlay_status list_ports(inlay_recipe *r, inlay_error *error) {
   r->input_count = r->model->program.functions[r->entry.function].info.input_count;

@@ -6,7 +6,7 @@
 #include <inlay/train.h>
 #include <string.h>
 
-#include "session/model.h"
+#include "model/model.h"
 
 typedef struct inlay_trained {
   inlay_tensor *tensor; /* The recipe's own, with the first value. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/text.h"
+#include "open/open.h"
 #include "train/phases.h"
 
 inlay_status inlay_trainer_refuse(const inlay_trainer *trainer, inlay_error *error,

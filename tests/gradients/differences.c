@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph/gradient.h"
 #include "kernels/jump.h"
+#include "ops/gradient.h"
 #include "passes/passes.h"
 #include "plan/plan.h"
 #include "train/autodiff.h"

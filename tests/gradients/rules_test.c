@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "differences.h"
-#include "graph/gradient.h"
 #include "ops/backward.h"
 #include "ops/complex.h"
 #include "ops/control.h"
 #include "ops/convolutions.h"
+#include "ops/gradient.h"
 #include "ops/indexing.h"
 #include "ops/map.h"
 #include "ops/normalize.h"

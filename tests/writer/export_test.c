@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/tflite/export.h"
 #include "formats/tflite/training_settings.h"
+#include "formats/writer/export.h"
 #include "support/flatbuffer.h"
 #include "written.h"
 

@@ -3,7 +3,7 @@
 
 #include <inlay/tensorflow.h>
 
-#include "session/model.h"
+#include "model/model.h"
 
 /* For a model with TensorFlow ops that inlay lacks, and no TensorFlow delegate of the host's: gives
  * it its own, if the environment names a library, or else gives its program a remedy. */

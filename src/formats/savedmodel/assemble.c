@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "formats/savedmodel/draft.h"
+#include "ops/control.h"
 
 /* A function that has its number, and the op that calls it if one does. */
 typedef struct job {

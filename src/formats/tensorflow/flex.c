@@ -10,7 +10,7 @@ static const char prefix[] = "Flex";
 
 static bool has_operand(const inlay_function *function, const inlay_op_info *op, inlay_type type) {
   for (int i = 0; i < op->input_count + op->output_count; i++) {
-    int index = i < op->input_count ? op->inputs[i] : op->outputs[i - op->input_count];
+    int index = inlay_operand_at(op, i);
     if (index >= 0 && function->tensors[index].form.type == type) return true;
   }
   return false;
@@ -30,8 +30,8 @@ static inlay_status check_types(tflite_reader *r, const tf_row *row, const inlay
   return INLAY_OK;
 }
 
-inlay_status inlay_tf_read_flex(tflite_reader *r, fb_vector options, const inlay_function *function,
-                                inlay_instruction *instruction) {
+static inlay_status read_flex(tflite_reader *r, fb_vector options, const inlay_function *function,
+                              inlay_instruction *instruction) {
   enum { OPTION_NODE = 1 };
   inlay_op_info *op = &instruction->info;
   if (strncmp(op->name, prefix, strlen(prefix)) != 0) return INLAY_OK;
@@ -64,3 +64,5 @@ void inlay_tf_settle_flex_lists(inlay_program *program) {
           instruction->info.unsupported = "it shares lists with an op that inlay lacks";
       }
 }
+
+const tflite_extension inlay_tf_flex_ops = {read_flex, inlay_tf_settle_flex_lists};

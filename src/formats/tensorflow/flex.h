@@ -6,8 +6,7 @@
 
 /* Reads the node in the options of a custom op whose name starts with "Flex". The instruction keeps
  * it, and runs by its row or else is unsupported. Any other custom op is left alone. */
-inlay_status inlay_tf_read_flex(tflite_reader *r, fb_vector options, const inlay_function *function,
-                                inlay_instruction *instruction);
+extern const tflite_extension inlay_tf_flex_ops;
 
 /* Inlay and TensorFlow hold lists differently. So if an unsupported op has a variant, every Flex op
  * that has one becomes unsupported. */

@@ -1,6 +1,6 @@
 /* Ops that normalize, and that round as quantization-aware training does. */
 #include "formats/tensorflow/family.h"
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/normalize.h"
 #include "ops/reduce.h"
 

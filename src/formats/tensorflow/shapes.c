@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "formats/tensorflow/family.h"
-#include "graph/gradient.h"
 #include "ops/dilation.h"
+#include "ops/gradient.h"
 #include "ops/indexing.h"
 #include "ops/moving_slices.h"
 #include "ops/rearrange.h"

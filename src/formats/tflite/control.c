@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/tensorflow/flex.h"
 #include "formats/tflite/reading.h"
 #include "formats/tflite/rows.h"
+#include "ops/control.h"
 
 enum { TABLE_NAME_BYTES = 24 };
 
@@ -99,9 +99,7 @@ inlay_status inlay_tflite_check_calls(tflite_reader *r) {
             call->info.name);
     }
   }
-#ifndef INLAY_MINIMAL
-  inlay_tf_settle_flex_lists(program);
-#endif
+  if (r->extension) r->extension->finish(program);
   int *scratch;
   INLAY_TRY(inlay_tflite_allocate(r, (void *)&scratch, program->info.subgraph_count, sizeof(int)));
   inlay_limit_nesting(program, scratch);

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/tensorflow/flex.h"
 #include "formats/tflite/reading.h"
 #include "formats/tflite/rows.h"
 #include "ops/complex.h"
@@ -152,7 +151,7 @@ static bool is_unsized_data(const inlay_tensor *tensor) {
 static bool any_operand(const inlay_function *function, const inlay_op_info *info,
                         bool (*test)(const inlay_tensor *)) {
   for (int i = 0; i < info->input_count + info->output_count; i++) {
-    int index = i < info->input_count ? info->inputs[i] : info->outputs[i - info->input_count];
+    int index = inlay_operand_at(info, i);
     if (index >= 0 && test(&function->tensors[index])) return true;
   }
   return false;
@@ -177,11 +176,9 @@ inlay_status inlay_tflite_read_operator(tflite_reader *r, fb_table table,
   const tflite_row *row = quantized && code->quantized_row ? code->quantized_row : code->row;
   if (!row) {
     info->unsupported = code->custom ? "a custom op" : "a builtin that inlay lacks";
-#ifndef INLAY_MINIMAL
-    if (code->custom)
-      return inlay_tf_read_flex(r, inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1), function,
+    if (code->custom && r->extension)
+      return r->extension->read(r, inlay_fb_vector(table, OPERATOR_CUSTOM_OPTIONS, 1), function,
                                 instruction);
-#endif
     return INLAY_OK;
   }
   INLAY_TRY(check_operands(r, row, info));

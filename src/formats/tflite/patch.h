@@ -3,8 +3,22 @@
 #ifndef INLAY_FORMATS_TFLITE_PATCH_H
 #define INLAY_FORMATS_TFLITE_PATCH_H
 
-#include "formats/tflite/export.h"
 #include "formats/tflite/flatbuffer_writer.h"
+#include "model/model.h"
+
+/* New float32 elements for a tensor of the program, in its own layout. */
+typedef struct inlay_new_weight {
+  int function;
+  /* A float32 constant, dense or sparse, or what a DEQUANTIZE or a DENSIFY makes of a constant.
+   * Tensors that share its buffer keep their values. Or -1, to add a tensor. */
+  int tensor;
+  const float *data;
+  /* For an added tensor, which becomes input `input` of `op` in place of what was there, if
+   * anything was. Only for .tflite and .circle sources. */
+  int op, input;
+  inlay_shape shape;
+  const char *name;
+} inlay_new_weight;
 
 enum { PATCH_PIECES = 2 };
 

@@ -2,7 +2,7 @@
 #include "ops/quantized.h"
 
 #include "formats/tflite/rows.h"
-#include "graph/gradient.h"
+#include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/movement.h"
 #include "ops/reduce.h"

@@ -146,7 +146,8 @@ static inlay_status read_model(tflite_reader *r, fb_table model) {
 }
 
 inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
-                               inlay_program *program, inlay_error *error) {
+                               const struct tflite_extension *extension, inlay_program *program,
+                               inlay_error *error) {
   const char *mark = bytes < 8 ? "none" : (const char *)data + 4;
   bool circle = memcmp(mark, CIRCLE_MARK, 4) == 0;
   if (!circle && memcmp(mark, TFLITE_MARK, 4) != 0) {
@@ -155,7 +156,8 @@ inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
         error, INLAY_BAD_MODEL, "not a .tflite model: the file is %s",
         kind ? kind : "of another kind, without the mark 'TFL3' or 'CIR0'; check the path");
   }
-  tflite_reader r = {.file = {data, bytes, false},
+  tflite_reader r = {.extension = extension,
+                     .file = {data, bytes, false},
                      .circle = circle,
                      .pool = pool,
                      .program = program,

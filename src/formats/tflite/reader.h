@@ -4,8 +4,12 @@
 
 #include "graph/program.h"
 
-/* The program lives in `pool`, and borrows names and weights from `data`. */
+struct tflite_extension;
+
+/* The program lives in `pool`, and borrows names and weights from `data`. `extension` may be NULL.
+ */
 inlay_status inlay_read_tflite(inlay_pool *pool, const void *data, size_t bytes,
-                               inlay_program *program, inlay_error *error);
+                               const struct tflite_extension *extension, inlay_program *program,
+                               inlay_error *error);
 
 #endif

@@ -7,7 +7,18 @@
 #include "formats/tflite/schema.h"
 #include "graph/program.h"
 
-typedef struct tflite_reader {
+typedef struct tflite_reader tflite_reader;
+
+/* Reads the custom ops that have no row. */
+typedef struct tflite_extension {
+  /* The instruction is unsupported, and stays so unless this can run it. */
+  inlay_status (*read)(tflite_reader *r, fb_vector options, const inlay_function *function,
+                       inlay_instruction *instruction);
+  void (*finish)(inlay_program *program); /* Once every subgraph has been read. */
+} tflite_extension;
+
+struct tflite_reader {
+  const tflite_extension *extension; /* Or NULL. */
   fb_file file;
   bool circle;
   inlay_pool *pool;
@@ -18,7 +29,7 @@ typedef struct tflite_reader {
   struct tflite_code *codes;
   int code_count;
   inlay_index resource_numbers;
-} tflite_reader;
+};
 
 /* Fails with INLAY_BAD_MODEL, and adds the remedy. */
 INLAY_PRINTF(2, 3) inlay_status inlay_tflite_damaged(tflite_reader *r, const char *format, ...);

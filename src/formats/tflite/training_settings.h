@@ -2,7 +2,7 @@
 #ifndef INLAY_FORMATS_TFLITE_TRAINING_SETTINGS_H
 #define INLAY_FORMATS_TFLITE_TRAINING_SETTINGS_H
 
-#include "session/model.h"
+#include "model/model.h"
 
 typedef enum { CIRCLE_SGD, CIRCLE_ADAM } circle_optimizer;
 typedef enum { CIRCLE_SPARSE_ENTROPY, CIRCLE_ENTROPY, CIRCLE_SQUARED_ERROR } circle_loss;

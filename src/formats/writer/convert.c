@@ -4,7 +4,6 @@
 #include <inlay/convert.h>
 
 #include "formats/writer/samples.h"
-#include "partition/partition.h"
 
 typedef struct conversion {
   const inlay_model *model;

@@ -2,7 +2,7 @@
 #ifndef INLAY_FORMATS_WRITER_CONVERT_H
 #define INLAY_FORMATS_WRITER_CONVERT_H
 
-#include "formats/tflite/export.h"
+#include "formats/tflite/patch.h"
 
 /* inlay_model_convert(), with new values for constants. A NULL `path` writes nothing. */
 inlay_status inlay_convert_trained(const inlay_model *model, const char *signature,

@@ -4,7 +4,7 @@
 #define INLAY_FORMATS_WRITER_SAMPLES_H
 
 #include "formats/writer/draft.h"
-#include "session/model.h"
+#include "model/model.h"
 
 /* A symbol is a size that one or more free axes share. */
 enum { MOST_SYMBOLS = 8, NEARBY_SAMPLES = 3 };

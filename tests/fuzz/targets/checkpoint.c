@@ -4,7 +4,7 @@
 
 #include "base/crc32c.h"
 #include "base/files.h"
-#include "command.h"
+#include "commands.h"
 #include "fuzz/fuzz.h"
 
 enum { MOMENT_COUNT_AT = 20 };

@@ -1,7 +1,7 @@
 /* Inputs as CSV and as JSON, through `inlay run`. */
 #include <unistd.h>
 
-#include "command.h"
+#include "commands.h"
 #include "fuzz/fuzz.h"
 #include "support/builder.h"
 

@@ -1,5 +1,5 @@
 /* Training logs, through `inlay log`. */
-#include "command.h"
+#include "commands.h"
 #include "fuzz/fuzz.h"
 
 static bool try_input(const uint8_t *data, size_t bytes) {

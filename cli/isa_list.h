@@ -1,9 +1,0 @@
-/* The --isa option of the commands that compile. */
-#ifndef CLI_ISA_LIST_H
-#define CLI_ISA_LIST_H
-
-#include "options.h"
-
-option_parser parse_isas; /* inlay_compile_options */
-
-#endif
