@@ -33,6 +33,7 @@ typedef struct {
   int32_t down, across; /* The tiles of one phase. */
   int32_t tiles, block; /* All of them, and how many are taken at a time. */
   int32_t chunk;        /* In blocks, for the filter's gradient. */
+  int32_t prefetches;   /* For 3x3 taps with no dilation, over a batch that outgrows the cache. */
   float low, high;
   activation_params activation;
 } winograd_params;

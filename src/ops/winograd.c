@@ -7,6 +7,7 @@ enum {
   FEWEST_PRODUCTS = 1 << 19,    /* A small layer gains too little to be worth the extra rounding. */
   MOST_FILTER_BYTES = 40 << 20, /* Once it is transformed. */
   BLOCK_TILES = 32,
+  CACHED_FLOATS = 64 << 10,
   /* For training. */
   MOST_CHANNEL_PAIRS = 256 * 256,
   FEWEST_TRAINED_PRODUCTS = 4 << 20,
@@ -93,9 +94,14 @@ bool inlay_winograd_pays(inlay_target target, const inlay_layer *layer) {
          time_of(target, &p) < 0.8 * direct;
 }
 
-bool inlay_winograd_trains(const inlay_layer *layer) {
+static bool is_plain_3x3(const inlay_layer *layer) {
   for (int axis = 0; axis < 2; axis++)
     if (layer->axes[axis].taps != 3 || layer->axes[axis].dilation != 1) return false;
+  return true;
+}
+
+bool inlay_winograd_trains(const inlay_layer *layer) {
+  if (!is_plain_3x3(layer)) return false;
   const int64_t inputs = layer->image.dim[3], outputs = layer->result.dim[3];
   const int64_t height = layer->result.dim[1], width = layer->result.dim[2];
   const int64_t tiles = inlay_divide_up(height, 4) * inlay_divide_up(width, 4);
@@ -129,6 +135,8 @@ static void lower(inlay_planner *planner, const inlay_node *node, const inlay_la
   const inlay_range *range = node->attrs;
   winograd_params p = params_of(target, layer, backward);
   p.block = block_of(&p, target.threads);
+  p.prefetches = is_plain_3x3(layer) && layer->image.dim[0] > 1 &&
+                 inlay_shape_count(&layer->image) > CACHED_FLOATS;
   p.low = range->low;
   p.high = range->high;
   if (!backward) p.activation = *inlay_activation_in(node->op, node->attrs);

@@ -26,6 +26,7 @@ TEST(windows_and_ragged_sizes) {
       {"ragged tiles and channels", SHAPE(1, 18, 23, 19), 3, 3, 17, {0}},
       {"few outputs, valid", SHAPE(1, 19, 24, 37), 3, 3, 9, {.padding = PAD_VALID}},
       {"uneven panels, in a batch", SHAPE(3, 7, 8, 17), 3, 3, 70, {0}},
+      {"a large batch", SHAPE(17, 16, 16, 16), 3, 3, 16, {0}},
       {"one tile", SHAPE(9, 4, 4, 32), 3, 3, 32, {0}},
       {"rows longer than a block", SHAPE(1, 4, 150, 16), 3, 3, 16, {0}},
       {"dilated", SHAPE(1, 23, 35, 16), 3, 3, 16, {.dilation = {2, 3}}},

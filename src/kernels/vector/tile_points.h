@@ -24,6 +24,15 @@ KERNEL_SELDOM tile_run tile_run_at(const winograd_params *p, ptrdiff_t tile, ptr
   return run;
 }
 
+/* For tiles of 4x4 neighbouring pixels. `images` may be NULL. */
+KERNEL_SELDOM void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t width,
+                                 ptrdiff_t channels, tile_run at) {
+  const ptrdiff_t pixel = channels * (ptrdiff_t)sizeof(float), line = width * pixel;
+  const ptrdiff_t corner = (at.image * height + at.y) * line + at.x * pixel;
+  for (ptrdiff_t i = 0; images && i < 4 * pixel; i += 64)
+    UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
+}
+
 /* Six pixels to six points. */
 KERNEL_INLINE void transform_pixels(const vf *x, vf *points) {
   points[0] = vf_scale_add(-2.5f, x[2], vf_add(x[0], x[4]));

@@ -93,12 +93,12 @@ KERNEL_INLINE void winograd_store(vf y, const float *addend, const float *gate, 
   vf_store_up_to(out + at, y, lanes);
 }
 
-/* From lines to the result. With `results` of 1 the first line has finished sums. If `plain`, a
- * constant, there is no gate and the columns are whole vectors. */
-KERNEL_INLINE void winograd_along_y_with(int plain, ptrdiff_t results, ptrdiff_t rows,
+/* From lines to the result. With `results` of 1 the first line has finished sums. If `whole`, a
+ * constant, the columns are whole vectors. */
+KERNEL_INLINE void winograd_along_y_with(int whole, ptrdiff_t results, ptrdiff_t rows,
                                          const winograd_panel *panel, winograd_patch patch) {
   const float *bias = (const float *)panel->buffers[2], *addend = (const float *)panel->buffers[3];
-  const float *gate = plain ? NULL : (const float *)panel->buffers[4], *from = panel->lines;
+  const float *gate = (const float *)panel->buffers[4], *from = panel->lines;
   float *out = (float *)panel->buffers[6];
   const ptrdiff_t width = panel->width, columns = panel->columns;
   const ptrdiff_t line = results > 1 ? winograd_line(panel->p, width) : 0;
@@ -106,15 +106,15 @@ KERNEL_INLINE void winograd_along_y_with(int plain, ptrdiff_t results, ptrdiff_t
   if (bias) bias += panel->output;
   for (ptrdiff_t x = 0; x < patch.columns; x++, from += width, patch.start += patch.column_step) {
     for (ptrdiff_t c = 0; c < columns; c += LANES) {
-      const ptrdiff_t lanes = plain ? LANES : columns - c;
+      const ptrdiff_t lanes = whole ? LANES : columns - c;
       const vf shift = bias ? vf_load_up_to(bias + c, lanes) : vf_zero();
       const point_sums s = point_sums_at(from + c, line);
       vf y[WINOGRAD_MOST_RESULTS];
       UNROLL for (int i = 0; i < WINOGRAD_MOST_RESULTS; i++) y[i] =
           vf_add(results > 1 ? result_of_points(i, results, &s) : s.first, shift);
-      if (plain) {
+      if (whole) {
         UNROLL_FIRST(i, rows, WINOGRAD_MOST_RESULTS)
-        winograd_store(y[i], addend, NULL, low, high, out, patch.start + c + i * patch.row_step,
+        winograd_store(y[i], addend, gate, low, high, out, patch.start + c + i * patch.row_step,
                        LANES);
       } else {
         for (ptrdiff_t i = 0; i < rows; i++)
@@ -127,10 +127,10 @@ KERNEL_INLINE void winograd_along_y_with(int plain, ptrdiff_t results, ptrdiff_t
 
 KERNEL_OUTLINE void winograd_along_y(const winograd_panel *panel, const winograd_patch *patch,
                                      ptrdiff_t results) {
-  const int plain = KERNEL_SPECIALIZES && !panel->buffers[4] && panel->columns % LANES == 0;
-  if (plain && results == 4 && patch->rows == 4)
+  const int whole = KERNEL_SPECIALIZES && panel->columns % LANES == 0;
+  if (whole && results == 4 && patch->rows == 4)
     winograd_along_y_with(1, 4, 4, panel, *patch);
-  else if (plain && results == 1 && patch->rows == 1)
+  else if (whole && results == 1 && patch->rows == 1)
     winograd_along_y_with(1, 1, 1, panel, *patch);
   else
     winograd_along_y_with(0, results, patch->rows, panel, *patch);
@@ -195,6 +195,18 @@ KERNEL_INLINE void winograd_finish(const winograd_panel *panel, const float *pla
   }
 }
 
+/* The transforms would wait for memory, so the products fetch a tile's share for them meanwhile. */
+KERNEL_INLINE void winograd_prefetch(const winograd_params *p, void *const *buffers,
+                                     ptrdiff_t tile) {
+  const panel_layout *panels = &p->product.panels;
+  const tile_run at = tile_run_at(p, tile, 0);
+  prefetch_tile(buffers[0], p->y.size, p->x.size, panels->depth,
+                tile_run_at(p, tile + p->block, 0));
+  prefetch_tile(buffers[3], p->y.out, p->x.out, panels->columns, at);
+  prefetch_tile(buffers[4], p->y.out, p->x.out, panels->columns, at);
+  prefetch_tile(buffers[6], p->y.out, p->x.out, panels->columns, at);
+}
+
 KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers, void *scratch,
                                   ptrdiff_t begin, ptrdiff_t end) {
   product_layout g = p->product;
@@ -217,6 +229,8 @@ KERNEL_INLINE int winograd_kernel(const winograd_params *p, void *const *buffers
                          0};
       g.c_stride = (int32_t)width;
       for (ptrdiff_t point = 0; point < points; point++) {
+        if (p->prefetches && index == span.first && point < count)
+          winograd_prefetch(p, buffers, first + point);
         tiles_run(&g, &at, count);
         at.a += plane;
         at.panel += (inputs + 1) * width;

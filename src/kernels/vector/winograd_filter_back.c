@@ -76,14 +76,6 @@ KERNEL_OUTLINE void gather_filter(const float *planes, ptrdiff_t plane, const fl
   }
 }
 
-KERNEL_INLINE void prefetch_tile(const void *images, ptrdiff_t height, ptrdiff_t width,
-                                 ptrdiff_t channels, tile_run at) {
-  const ptrdiff_t pixel = channels * (ptrdiff_t)sizeof(float), line = width * pixel;
-  const ptrdiff_t corner = (at.image * height + at.y) * line + at.x * pixel;
-  for (ptrdiff_t i = 0; i < 4 * pixel; i += 64)
-    UNROLL for (int row = 0; row < 4; row++) PREFETCH(images, corner + row * line + i);
-}
-
 KERNEL_INLINE void multiply_panel(int vectors, const sums_product *s) {
   const int tall = TILE_ROWS(vectors), run = tall % 4 == 0   ? tall
                                              : tall % 2 == 0 ? 2 * tall
