@@ -47,6 +47,14 @@ TEST(special_functions_keep_their_digits) {
   }
 }
 
+TEST(erfc_keeps_its_digits_far_into_the_tail) {
+  tensor *x = randomize(floats(new_graph(), SHAPE(2001)), -5, 9);
+  tensor *want = add_tensor(x->graph, x->type, x->shape);
+  x->values[0] = NAN;
+  FOR_EACH_ELEMENT (i, x) want->values[i] = erfc(x->values[i]);
+  CHECK(flex("Erfc", NO_ATTRIBUTES, TENSORS(x), want), ((tolerance){0, 1e-6}), "erfc");
+}
+
 TEST(gelu_is_recognised_from_either_error_function) {
   for (int complement = 0; complement < 2; complement++) {
     tensor *x = randomize(floats(new_graph(), SHAPE(3, 20)), -4, 4);
@@ -198,7 +206,7 @@ TEST(what_the_table_lacks_is_refused_by_name) {
   expect_refusal(x->graph, INLAY_BAD_MODEL, "AddV2 cannot have 1 inputs");
 }
 
-TEST_MAIN(CASE(special_functions_keep_their_digits),
+TEST_MAIN(CASE(special_functions_keep_their_digits), CASE(erfc_keeps_its_digits_far_into_the_tail),
           CASE(gelu_is_recognised_from_either_error_function),
           CASE(convolutions_take_either_layout_and_any_padding),
           CASE(blocks_around_a_convolution_become_its_dilation), CASE(einsum_takes_any_equation),

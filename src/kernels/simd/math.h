@@ -1,5 +1,5 @@
-/* Vector exp, log, tanh and erf, each within a few units in the last place. The coefficients are
- * minimax fits of the relative error over the stated ranges. A NaN gives a NaN. */
+/* Vector exp, log, tanh, erf and erfc, each within a few units in the last place. The coefficients
+ * are minimax fits of the relative error over the stated ranges. A NaN gives a NaN. */
 #ifndef INLAY_KERNELS_SIMD_MATH_H
 #define INLAY_KERNELS_SIMD_MATH_H
 
@@ -87,6 +87,21 @@ KERNEL_INLINE vf vf_erf(vf x) {
   static const float q[] = {3.826946e-05f, 0.00115738433f, 0.014914382f,
                             0.113819556f,  0.501422029f,   1.0f};
   return vf_saturating(x, 3.9f, p, q, 6);
+}
+
+KERNEL_INLINE vf vf_erfc(vf x) {
+  /* erfc(a) exp(a^2) / t in powers of t - 1/2, where t = 2 / (2 + a), for a in [0, 10.2]. */
+  static const float c[] = {-0.0591245356f, 0.0483486027f, 0.0953277919f,
+                            -0.103004188f,  -0.171867529f, 0.145741055f,
+                            0.558939219f,   0.68716097f,   0.510791421f};
+  const vf two = vf_splat(2.0f), a = vf_min(vf_splat(10.2f), vf_abs(x));
+  const vf t = vf_div(two, vf_add(two, a));
+  /* Half of the bits of `a` have an exact square, and the rest add little to it. */
+  const vf high = vf_from_bits(vi_and(vf_bits(a), vi_splat(-4096)));
+  vf biased, tail = vf_exp_fraction(vf_mul(vf_sub(high, a), vf_add(high, a)), &biased);
+  tail = vf_mul(tail, vf_mul(t, vf_polynomial(vf_sub(t, vf_splat(0.5f)), c, 9)));
+  tail = vf_mul(tail, vf_exp(vf_negate(vf_mul(high, high))));
+  return vf_select(vf_less(x, vf_zero()), vf_sub(two, tail), tail);
 }
 
 #endif

@@ -112,7 +112,7 @@ KERNEL_INLINE void map_apply(const map_step *step, const map_operand *slots, ptr
     case FN_TANH: EACH_VECTOR(vf_tanh(x));
     case FN_LOGISTIC: EACH_VECTOR(vf_logistic(x));
     case FN_ERF: EACH_VECTOR(vf_erf(x));
-    case FN_ERFC: EACH_FLOAT(erfcf(x));
+    case FN_ERFC: EACH_VECTOR(vf_erfc(x));
     case FN_GELU: EACH_VECTOR(vf_gelu(x));
     case FN_GELU_TANH: EACH_VECTOR(vf_gelu_tanh(x));
     case FN_ELU: EACH_VECTOR(vf_elu(x));
