@@ -55,8 +55,9 @@ static inlay_value *fuse_addend(inlay_builder *b, inlay_value *sum, inlay_value 
     copy.inputs[PRODUCT_BIAS] =
         bias ? inlay_binary(b, FN_ADD, inlay_reshape(b, bias, row), addend) : addend;
   } else if (!copy.inputs[PRODUCT_RESIDUAL] && !is_grouped(product) &&
-             inlay_shape_equal(&addend->form.shape, &sum->form.shape)) {
-    copy.inputs[PRODUCT_RESIDUAL] = before_trailing_zeros(addend);
+             inlay_count(addend) == inlay_count(sum)) {
+    copy.inputs[PRODUCT_RESIDUAL] =
+        before_trailing_zeros(inlay_reshape(b, addend, sum->form.shape));
   } else {
     return NULL;
   }
@@ -66,9 +67,9 @@ static inlay_value *fuse_addend(inlay_builder *b, inlay_value *sum, inlay_value 
 static inlay_value *fuse_add(inlay_builder *b, const inlay_node *node) {
   for (int side = 1; side >= 0; side--) {
     inlay_value *sum = inlay_operand_of(node, FN_ADD, side);
-    if (!sum || !inlay_shape_equal(&sum->form.shape, &node->outputs[0]->form.shape)) continue;
+    if (!sum || inlay_count(sum) != inlay_count(node->outputs[0])) continue;
     inlay_value *fused = fuse_addend(b, sum, node->inputs[!side]);
-    if (fused) return fused;
+    if (fused) return inlay_reshape(b, fused, node->outputs[0]->form.shape);
   }
   return NULL;
 }

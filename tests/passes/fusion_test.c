@@ -19,6 +19,12 @@ TEST(a_residual_add_and_relu_join_the_conv) {
     }
 }
 
+TEST(a_residual_may_have_more_axes_of_size_one) {
+  tensor *x = floats(new_graph(), SHAPE(1, 9, 20));
+  tensor *y = fully_connected(x, add_weights(x->graph, SHAPE(20, 20), 0.3), NULL, false);
+  assert_int_equal(steps_to(unary(OP_RELU, binary(OP_ADD, x, y)), "tokens"), 1);
+}
+
 TEST(a_result_that_is_needed_elsewhere_is_not_fused_away) {
   for (int kept = 0; kept < 2; kept++)
     for (int by_reader = 0; by_reader < 2; by_reader++) {
@@ -84,6 +90,17 @@ TEST(a_chain_of_elementwise_ops_is_one_step) {
   assert_int_equal(steps_to(binary(OP_MUL, unary(OP_ABS, y), x), "chain"), 1);
 }
 
+TEST(short_rows_broadcast_along_any_axes) {
+  for (int axes = 1; axes < 15; axes++) {
+    tensor *x = floats(new_graph(), SHAPE(2, 7, 5, 11));
+    ints shape = x->shape;
+    for (int axis = 0; axis < 4; axis++)
+      if (axes >> axis & 1) shape.at[axis] = 1;
+    tensor *flags = cast(add_input(x->graph, NULL, INLAY_UINT8, shape), INLAY_FLOAT32);
+    CHECK(binary(OP_ADD, binary(OP_MUL, x, floats(x->graph, shape)), flags), LONG_SUMS, "%d", axes);
+  }
+}
+
 TEST(constants_fold_and_dead_ops_go) {
   tensor *x = floats(new_graph(), SHAPE(3, 8));
   softmax(dense_layer(x, 100), 1);
@@ -118,7 +135,8 @@ TEST(the_arena_of_a_cnn_is_near_its_floor) {
   assert_in_range(plan.tensor_bytes, plan.live_bytes, plan.live_bytes * 115 / 100);
 }
 
-TEST_MAIN(CASE(a_residual_add_and_relu_join_the_conv),
+TEST_MAIN(CASE(a_residual_may_have_more_axes_of_size_one),
+          CASE(short_rows_broadcast_along_any_axes), CASE(a_residual_add_and_relu_join_the_conv),
           CASE(a_result_that_is_needed_elsewhere_is_not_fused_away),
           CASE(what_follows_a_product_keeps_its_order), CASE(padding_joins_the_conv),
           CASE(padding_that_a_window_cannot_imitate_stays),

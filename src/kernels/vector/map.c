@@ -1,6 +1,19 @@
 #include "kernels/vector/functions.h"
 #include "kernels/vector/widen.h"
 
+/* It may write to the end of a vector, which a load can then follow at once. */
+KERNEL_INLINE void map_gather(int type, const void *data, map_run run, float *to) {
+  if (type == ELEMENT_F32 && !run.repeats) {
+    for (ptrdiff_t i = 0; i < run.count; i += LANES)
+      vf_store(to + i, vf_load_up_to((const float *)data + run.offset + i, run.count - i));
+    return;
+  }
+  if (type != ELEMENT_F32) widen_to_float(type, data, run.offset, run.repeats ? 1 : run.count, to);
+  if (!run.repeats) return;
+  const vf value = vf_splat(type == ELEMENT_F32 ? ((const float *)data)[run.offset] : *to);
+  for (ptrdiff_t i = 0; i < run.count; i += LANES) vf_store(to + i, value);
+}
+
 /* Gives `count` elements of an input as whole vectors: where they lie, or gathered in `slot`. */
 KERNEL_INLINE map_operand map_read(const map_params *p, const map_input *input, const void *data,
                                    ptrdiff_t at, ptrdiff_t count, float *slot) {
@@ -19,14 +32,19 @@ KERNEL_INLINE map_operand map_read(const map_params *p, const map_input *input, 
   }
   /* Stale bytes in the spare lanes might be subnormal, and slow. */
   vf_store(slot + (count - 1) / LANES * LANES, vf_zero());
-  for (ptrdiff_t done = 0;; run = map_run_at(p, input, at + done, count - done)) {
-    widen_to_float(input->type, data, run.offset, run.repeats ? 1 : run.count, slot + done);
-    if (run.repeats) {
-      vf value = vf_splat(slot[done]);
-      for (ptrdiff_t i = 0; i < run.count; i += LANES) vf_store(slot + done + i, value);
-    }
+  for (ptrdiff_t done = 0, rows_left = 0;;) {
+    map_gather(input->type, data, run, slot + done);
     done += run.count;
     if (done == count) return operand;
+    /* The next row along the axis before is found without dividing. */
+    const uint32_t row = (uint32_t)p->size[p->rank - 1], rows = (uint32_t)p->size[p->rank - 2];
+    if (rows_left--) {
+      run.offset += input->stride[p->rank - 2];
+      run.count = smaller(row, count - done);
+    } else {
+      run = map_run_at(p, input, at + done, count - done);
+      rows_left = rows - 1 - (uint32_t)(at + done) / row % rows;
+    }
   }
 }
 
