@@ -30,6 +30,24 @@ typedef struct {
 } attention_params;
 DECLARE_KERNEL(attention);
 
+/* The same for too few queries to fill a vector, as when a decoder has a cache. An item is one
+ * query of one head. Scratch holds a float for each key. */
+DECLARE_KERNEL(attention_row);
+
+/* The matrix of one input for a head, or NULL. */
+KERNEL_INLINE const float *attention_input(const attention_params *p, void *const *buffers,
+                                           int input, ptrdiff_t head) {
+  const attention_operand *at = &p->operands[input];
+  const float *data = (const float *)buffers[input];
+  return data ? data + at->start + strided_offset(at->rank, at->size, at->stride, head) : NULL;
+}
+
+KERNEL_INLINE float *attention_result(const attention_params *p, void *const *buffers,
+                                      ptrdiff_t head, ptrdiff_t query) {
+  const ptrdiff_t row = (head / p->heads * p->panels.columns + query) * p->heads + head % p->heads;
+  return (float *)buffers[ATTENTION_INPUTS] + row * p->width;
+}
+
 KERNEL_INLINE ptrdiff_t attention_rows(const attention_params *p) {
   return (ptrdiff_t)p->panels.depth + 1 + p->keys + 1 + p->width;
 }

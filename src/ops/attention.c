@@ -4,6 +4,7 @@
 
 /* Narrow panels let more of a causal mask be skipped. */
 enum { MASKED_VECTORS = 2 };
+enum { FEWEST_PANEL_QUERIES = 4 };
 
 static int64_t from_end(const inlay_view *view, int axis) {
   return view->shape.dim[view->shape.rank + axis];
@@ -49,13 +50,19 @@ static void attention_lower(inlay_planner *planner, const inlay_node *node) {
   for (int i = 0; i < ATTENTION_INPUTS; i++)
     if (node->inputs[i]) p.operands[i] = operand_for(&attrs->views[i]);
   const int64_t heads = inlay_dim(result, 0) * p.heads;
-  inlay_plan_node(
-      planner, node,
-      (inlay_call){
-          &inlay_kernel_attention, &p, heads * p.panels.panels,
-          .scratch_bytes = attention_rows(&p) * panel_start(&p.panels, 1) * sizeof(float),
-          .multiply_adds = (uint64_t)heads * p.panels.columns * p.keys * (p.panels.depth + p.width),
-          .remark = mask ? "+mask" : NULL});
+  inlay_call call = {
+      &inlay_kernel_attention,
+      &p,
+      heads * p.panels.panels,
+      .scratch_bytes = attention_rows(&p) * panel_start(&p.panels, 1) * sizeof(float),
+      .multiply_adds = (uint64_t)heads * p.panels.columns * p.keys * (p.panels.depth + p.width),
+      .remark = mask ? "+mask" : NULL};
+  if (p.panels.columns < FEWEST_PANEL_QUERIES) {
+    call.kernel = &inlay_kernel_attention_row;
+    call.items = heads * p.panels.columns;
+    call.scratch_bytes = p.keys * sizeof(float);
+  }
+  inlay_plan_node(planner, node, call);
 }
 
 const inlay_op inlay_op_attention = {

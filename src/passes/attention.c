@@ -9,8 +9,7 @@
 #include "ops/reduce.h"
 #include "passes/passes.h"
 
-/* A query takes a lane, so fewer would leave most of a vector idle. */
-enum { FEWEST_QUERIES = 8, MOST_VIEWS = 8 };
+enum { MOST_VIEWS = 8 };
 
 static inlay_view merged(inlay_view view) {
   inlay_merge_axes(&view.shape, (int64_t *[]){view.stride}, 1);
@@ -141,16 +140,14 @@ typedef struct {
 static bool find_product(const inlay_node *node, const inlay_shape *scores, scoring *s) {
   s->scale = 1;
   node = before_scale(node, &s->scale);
-  inlay_view whole = {.shape = *scores};
-  s->keys_first = node && node->op == &inlay_op_view;
-  if (s->keys_first) {
-    whole = transposed(whole);
-    inlay_shape_strides(&whole.shape, whole.stride);
-    if (!views_like(node, transposed(whole))) return false;
-    node = sole_source(node->inputs[0]);
-  }
-  s->product = node;
-  return is_plain_matmul(node) && gives(node, &whole.shape);
+  inlay_view other = transposed((inlay_view){.shape = *scores});
+  inlay_shape_strides(&other.shape, other.stride);
+  const bool is_view = node && node->op == &inlay_op_view;
+  if (is_view && !views_like(node, transposed(other))) return false;
+  s->product = is_view ? sole_source(node->inputs[0]) : node;
+  /* With one query, a reshape does the transposing. */
+  s->keys_first = is_view || (scores->dim[scores->rank - 2] == 1 && !gives(node, scores));
+  return is_plain_matmul(s->product) && gives(s->product, s->keys_first ? &other.shape : scores);
 }
 
 /* The same, with a mask that is added, or that selects between the scores and a number. */
@@ -206,8 +203,7 @@ static inlay_value *fuse_attention(inlay_builder *b, const inlay_node *node) {
   const inlay_shape *scores = &weights->form.shape;
   const inlay_node *softmax = sole_source(weights);
   if (!softmax || softmax->op != &inlay_op_softmax || !is_plain_matmul(node) ||
-      weighing->x_transposed || inlay_dim(weights, -2) < FEWEST_QUERIES ||
-      inlay_dim(softmax->outputs[0], -1) != inlay_dim(weights, -1) ||
+      weighing->x_transposed || inlay_dim(softmax->outputs[0], -1) != inlay_dim(weights, -1) ||
       inlay_count(result) / inlay_dim(result, -1) != inlay_count(weights) / inlay_dim(weights, -1))
     return NULL;
   const inlay_softmax_attrs *normalizing = softmax->attrs;

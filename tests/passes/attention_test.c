@@ -44,14 +44,18 @@ static tensor *weigh(tensor *weights, sizes s) {
   return heads_first(batch_matmul(weights, values, false, false));
 }
 
-static int fused_steps(tensor *y, int attentions, const char *why) {
+static int steps_with(const char *kernel, tensor *y, int count, const char *why) {
   const int steps = CHECK(y, LONG_SUMS, "%s", why).step_count;
-  expect_steps(y->graph, "attention", attentions, why);
+  expect_steps(y->graph, kernel, count, why);
   return steps;
 }
 
+static int fused_steps(tensor *y, int count, const char *why) {
+  return steps_with("attention", y, count, why);
+}
+
 TEST(attention_and_its_views_are_one_step) {
-  static const sizes all[] = {{1, 1, 1, 8, 2, 1, 1},
+  static const sizes all[] = {{1, 1, 1, 4, 2, 1, 1},
                               {2, 3, 1, 17, 5, 33, 7},
                               {1, 4, 2, 70, 23, 8, 18},
                               {2, 6, 3, 25, 31, 3, 16},
@@ -151,9 +155,25 @@ TEST(a_query_may_see_nothing) {
   fused_steps(attend(choose(OP_SELECT_V2, mask, new_scores(g, usual, 0), low)), 1, "even weights");
 }
 
+TEST(a_few_queries_meet_a_cache) {
+  for (int i = 0; i < 3 * SCORING_FORMS; i++) {
+    int mark = cleanup_mark();
+    const sizes s = {2, usual.heads, 1 + i % 2, 1 + i % 3, 21, 35, 2 + 7 * i};
+    subgraph *g = new_graph();
+    tensor *x = with_scalar(OP_MUL, new_scores(g, s, i / 3), 0.3);
+    const ints shape = SHAPE(s.queries, s.keys);
+    if (i % 4 == 1) x = binary(OP_ADD, x, floats(g, shape));
+    if (i % 4 == 2)
+      x = choose(OP_SELECT_V2, causal(add_input(g, NULL, INLAY_BOOL, shape), 1, 0), x,
+                 add_scalar(g, INLAY_FLOAT32, -INFINITY));
+    steps_with("attention_row", weigh(softmax(x, 2), s), 1, "cached");
+    clean_up_to(mark);
+  }
+}
+
 TEST(near_misses_stay_apart) {
   subgraph *g = new_graph();
-  const sizes s = {1, 2, 1, 9, 9, 4, 4}, few = {1, 2, 1, 1, 9, 4, 4};
+  const sizes s = {1, 2, 1, 9, 9, 4, 4};
   add_output(weigh(log_softmax(new_scores(g, s, 0)), s), NULL);
   add_output(weigh(add_output(softmax(new_scores(g, s, 0), 1), NULL), s), NULL);
   add_output(weigh(softmax(add_output(new_scores(g, s, 0), NULL), 1), s), NULL);
@@ -168,11 +188,11 @@ TEST(near_misses_stay_apart) {
   add_output(
       batch_matmul(softmax(new_scores(g, s, 0), 1), floats(g, SHAPE(3, 1, 9, 3)), false, false),
       NULL);
-  fused_steps(weigh(softmax(new_scores(g, few, 0), 1), few), 0, "near misses");
+  fused_steps(weigh(new_scores(g, s, 0), s), 0, "near misses");
 }
 
 TEST_MAIN(CASE(attention_and_its_views_are_one_step), CASE(heads_may_come_from_one_projection),
           CASE(views_that_no_strides_compose_are_copied), CASE(masks_are_added),
           CASE(masks_select_and_are_shared_by_layers),
           CASE(hidden_keys_are_skipped_only_if_they_cannot_matter), CASE(a_query_may_see_nothing),
-          CASE(near_misses_stay_apart))
+          CASE(a_few_queries_meet_a_cache), CASE(near_misses_stay_apart))

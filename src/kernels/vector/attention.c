@@ -159,11 +159,7 @@ KERNEL_INLINE void attention_item(const attention_params *p, void *const *buffer
   t.queries = scratch + t.stride;
   t.scores = t.queries + (depth + 1) * t.stride;
   t.results = t.scores + p->keys * t.stride;
-  for (int i = 0; i < ATTENTION_INPUTS; i++) {
-    const attention_operand *at = &p->operands[i];
-    t.in[i] = (const float *)buffers[i];
-    if (t.in[i]) t.in[i] += at->start + strided_offset(at->rank, at->size, at->stride, head);
-  }
+  for (int i = 0; i < ATTENTION_INPUTS; i++) t.in[i] = attention_input(p, buffers, i, head);
   t.mask_stride = p->operands[ATTENTION_MASK].row_stride;
   t.mask_repeats = p->mask_repeats;
   if (t.in[ATTENTION_MASK] && !t.mask_repeats) t.in[ATTENTION_MASK] += first;
@@ -185,10 +181,9 @@ KERNEL_INLINE void attention_item(const attention_params *p, void *const *buffer
   }
   attention_weigh(p, &t, keys);
 
-  const ptrdiff_t row = (head / p->heads * p->panels.columns + first) * p->heads + head % p->heads;
   attention_transpose(t.results, t.stride, p->width, t.count,
-                      (float *)buffers[ATTENTION_INPUTS] + row * p->width,
-                      (ptrdiff_t)p->heads * p->width, p->width);
+                      attention_result(p, buffers, head, first), (ptrdiff_t)p->heads * p->width,
+                      p->width);
 }
 
 KERNEL_INLINE int attention_kernel(const attention_params *p, void *const *buffers, void *scratch,

@@ -1,19 +1,6 @@
 #include "kernels/items.h"
 #include "kernels/matmul.h"
-#include "kernels/simd/simd.h"
-
-KERNEL_INLINE float dot_product(const float *a, const float *b, ptrdiff_t count) {
-  vf even = vf_zero(), odd = vf_zero();
-  ptrdiff_t k = 0;
-  for (; k + 2 * LANES <= count; k += 2 * LANES) {
-    even = vf_fma(vf_load(a + k), vf_load(b + k), even);
-    odd = vf_fma(vf_load(a + k + LANES), vf_load(b + k + LANES), odd);
-  }
-  if (k + LANES <= count) even = vf_fma(vf_load(a + k), vf_load(b + k), even), k += LANES;
-  int rest = (int)(count - k);
-  if (rest) odd = vf_fma(vf_load_n(a + k, rest), vf_load_n(b + k, rest), odd);
-  return vf_sum(vf_add(even, odd));
-}
+#include "kernels/vector/rows.h"
 
 KERNEL_INLINE int dot_kernel(const dot_params *p, void *const *buffers, void *scratch,
                              ptrdiff_t begin, ptrdiff_t end) {
