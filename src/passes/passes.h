@@ -49,6 +49,7 @@ extern const inlay_rule inlay_mask_rules[];
 extern const inlay_rule inlay_layer_rules[];
 extern const inlay_rule inlay_map_rules[];
 extern const inlay_rule inlay_short_row_rules[];
+void inlay_hoist_projections(inlay_builder *b);
 void inlay_hoist_slices(inlay_builder *b);
 void inlay_batch_features(inlay_builder *b);
 void inlay_absorb_producers(inlay_builder *b);

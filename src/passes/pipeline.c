@@ -33,6 +33,7 @@ static void optimize_nested(inlay_builder *b) {
 }
 
 void inlay_optimize(inlay_builder *b) {
+  inlay_hoist_projections(b);
   optimize_nested(b);
   for (size_t i = 0; i < INLAY_COUNT(passes) && inlay_ok(b); i++) {
     if (passes[i].rules) inlay_apply_rules(b, passes[i].rules);
