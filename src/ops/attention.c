@@ -1,3 +1,4 @@
+/* The shape and the lowering of fused attention. */
 #include "ops/attention.h"
 
 #include "ops/product.h"

@@ -1,3 +1,4 @@
+/* Attention, a panel of queries at a time. */
 #include "kernels/attention.h"
 
 #include "kernels/vector/block.h"

@@ -1,3 +1,4 @@
+/* Attention, one query at a time. */
 #include "kernels/attention.h"
 #include "kernels/vector/rows.h"
 
