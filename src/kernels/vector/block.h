@@ -6,7 +6,7 @@
 
 /* Reads `rows` x `columns` values, each count at most LANES, and writes `columns` rows of `width`
  * values. A width past `rows` is filled with zeros. */
-KERNEL_INLINE void block_transpose(const float *from, ptrdiff_t from_stride, ptrdiff_t rows,
+KERNEL_SELDOM void block_transpose(const float *from, ptrdiff_t from_stride, ptrdiff_t rows,
                                    ptrdiff_t columns, float *to, ptrdiff_t to_stride,
                                    ptrdiff_t width) {
   vf block[LANES];

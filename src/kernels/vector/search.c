@@ -39,6 +39,10 @@ KERNEL_INLINE void search_groups(int type, ptrdiff_t count, void *const *buffers
 KERNEL_INLINE int search_kernel(const search_params *p, void *const *buffers, void *scratch,
                                 ptrdiff_t begin, ptrdiff_t end) {
   (void)scratch;
+  if (!KERNEL_SPECIALIZES) {
+    search_groups(p->type, p->count, buffers, begin, end);
+    return FAULT_NONE;
+  }
   switch (p->type) {
     case ELEMENT_I64: search_groups(ELEMENT_I64, p->count, buffers, begin, end); break;
     case ELEMENT_I32: search_groups(ELEMENT_I32, p->count, buffers, begin, end); break;
