@@ -22,12 +22,8 @@ typedef struct inlay_graph_model {
 
 static inlay_model *new_model(const char *name, const inlay_model_options *options,
                               inlay_error *error) {
-  inlay_pool pool = {.allocator =
-                         options->allocator ? *options->allocator : inlay_default_allocator()};
-  if (!pool.allocator.allocate || !pool.allocator.release) {
-    inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
-    return NULL;
-  }
+  inlay_pool pool;
+  if (inlay_start_pool(&pool, options->allocator, error) != INLAY_OK) return NULL;
   if (options->name) name = options->name;
   inlay_model *model = INLAY_NEW(&pool, inlay_model, 1);
   if (model) model->name = inlay_pool_string(&pool, name, strlen(name));

@@ -4,13 +4,6 @@
 
 #include "base/limits.h"
 
-inlay_status inlay_start_pool(inlay_pool *pool, const inlay_allocator *allocator,
-                              inlay_error *error) {
-  *pool = (inlay_pool){.allocator = allocator ? *allocator : inlay_default_allocator()};
-  if (pool->allocator.allocate && pool->allocator.release) return INLAY_OK;
-  return inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
-}
-
 inlay_form inlay_spec_form(const inlay_spec *spec) {
   inlay_form form = {spec->type, {.rank = inlay_clip(spec->rank, 0, INLAY_MAX_RANK)}, 0};
   memcpy(form.shape.dim, spec->shape, form.shape.rank * sizeof *spec->shape);

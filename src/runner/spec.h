@@ -9,10 +9,6 @@
 #include "base/memory.h"
 #include "graph/form.h"
 
-/* NULL `allocator` selects the C library's. */
-inlay_status inlay_start_pool(inlay_pool *pool, const inlay_allocator *allocator,
-                              inlay_error *error);
-
 /* Checks a spec, which messages call `role`, and moves its name into the pool. */
 inlay_status inlay_keep_spec(inlay_pool *pool, inlay_spec *spec, const char *role,
                              inlay_error *error);

@@ -40,8 +40,6 @@ static inlay_status read_options(const inlay_tensorflow_options *given,
   if (options->threads < 1)
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "threads is %d, but must be at least 1",
                       options->threads);
-  if (options->allocator && (!options->allocator->allocate || !options->allocator->release))
-    return inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
   return INLAY_OK;
 }
 
@@ -49,8 +47,8 @@ inlay_tensorflow *inlay_tensorflow_create(const inlay_tensorflow_options *given,
                                           inlay_error *error) {
   inlay_tensorflow_options options = INLAY_TENSORFLOW_OPTIONS_INIT;
   if (read_options(given, &options, error) != INLAY_OK) return NULL;
-  inlay_pool pool = {.allocator =
-                         options.allocator ? *options.allocator : inlay_default_allocator()};
+  inlay_pool pool;
+  if (inlay_start_pool(&pool, options.allocator, error) != INLAY_OK) return NULL;
   inlay_tensorflow *tf = INLAY_NEW(&pool, inlay_tensorflow, 1);
   const char *allowed = inlay_pool_string(&pool, options.allowed_ops, strlen(options.allowed_ops));
   if (!tf || !allowed) {

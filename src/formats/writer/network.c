@@ -46,14 +46,16 @@ static inlay_status check_widths(const inlay_network_options *o, inlay_error *er
   return INLAY_OK;
 }
 
-static inlay_status check_input(const inlay_network_options *o, int index, inlay_error *error) {
+static inlay_status check_input(const inlay_network_options *o, int index, inlay_pool *pool,
+                                inlay_index *names, inlay_error *error) {
   const inlay_network_input *input = &o->inputs[index];
   if (!input->name || !*input->name)
     return inlay_fail(error, INLAY_BAD_ARGUMENT, "input %d has no name; give it one", index);
-  for (int i = 0; i < index; i++)
-    if (strcmp(o->inputs[i].name, input->name) == 0)
-      return inlay_fail(error, INLAY_BAD_ARGUMENT, "two inputs are called '%.200s'; rename one",
-                        input->name);
+  size_t length = strlen(input->name);
+  if (inlay_index_get(names, input->name, length))
+    return inlay_fail(error, INLAY_BAD_ARGUMENT, "two inputs are called '%.200s'; rename one",
+                      input->name);
+  if (!inlay_index_put(pool, names, input->name, length, input)) return inlay_fail_memory(error);
   if (!inlay_draft_version(inlay_draft_builtin("CAST"), input->type))
     return inlay_fail(error, INLAY_BAD_ARGUMENT,
                       "input '%.200s' cannot be of type %s; use float32 or int64, for example",
@@ -67,15 +69,17 @@ static inlay_status check_input(const inlay_network_options *o, int index, inlay
   return INLAY_OK;
 }
 
-static inlay_status check_network(const inlay_network_options *o, inlay_error *error) {
+static inlay_status check_network(const inlay_network_options *o, inlay_pool *pool,
+                                  inlay_error *error) {
   if (!inlay_activation_name(o->activation) || !inlay_activation_name(o->last_activation) ||
       !o->means != !o->scales || o->input_count < 0 || !o->inputs)
     return inlay_fail(error, INLAY_BAD_ARGUMENT,
                       "the options have an unknown activation, a count but no items, or only one "
                       "of the means and the scales");
   int64_t elements = 0;
+  inlay_index names = {0};
   for (int i = 0; i < o->input_count; i++) {
-    INLAY_TRY(check_input(o, i, error));
+    INLAY_TRY(check_input(o, i, pool, &names, error));
     inlay_form form = form_of(&o->inputs[i]);
     elements += inlay_shape_count(&form.shape);
   }
@@ -193,6 +197,7 @@ static void draft_network(draft *d, const inlay_network_options *o) {
 
 static inlay_status write_network(const inlay_network_options *o, inlay_pool *pool,
                                   const char *path, inlay_error *error) {
+  INLAY_TRY(check_network(o, pool, error));
   inlay_graph graph = {.pool = pool};
   inlay_builder b = {.graph = &graph, .file_bytes = INLAY_MAX_TENSOR_BYTES, .error = error};
   const char **input_names = inlay_scratch(&b, o->input_count, sizeof *input_names);
@@ -215,10 +220,8 @@ inlay_status inlay_network_write(const inlay_network_options *options, const cha
   if (!o.input_count) o.inputs = &plain, o.input_count = 1;
   if (!o.signature) o.signature = "serving_default";
   if (!o.output) o.output = "output";
-  INLAY_TRY(check_network(&o, error));
-  inlay_pool pool = {.allocator = o.allocator ? *o.allocator : inlay_default_allocator()};
-  if (!pool.allocator.allocate || !pool.allocator.release)
-    return inlay_fail(error, INLAY_BAD_ARGUMENT, "the allocator needs both of its functions");
+  inlay_pool pool;
+  INLAY_TRY(inlay_start_pool(&pool, o.allocator, error));
   inlay_status status = write_network(&o, &pool, path, error);
   inlay_pool_free(&pool);
   return status;
