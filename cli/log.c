@@ -41,9 +41,7 @@ typedef struct survey {
 /* ---- Reading --------------------------------------------------------------------------------- */
 
 static array_shape shape_of_spec(const inlay_spec *spec) {
-  array_shape shape = {.rank = spec->rank};
-  memcpy(shape.sizes, spec->shape, spec->rank * sizeof *spec->shape);
-  return shape;
+  return shape_of_sizes(spec->rank, spec->shape);
 }
 
 static void add_header(survey *found, const inlay_log_header *header) {

@@ -105,9 +105,7 @@ static const option new_options[] = {
 };
 
 static array_shape shape_of_input(const inlay_network_input *input) {
-  array_shape shape = {.rank = input->rank};
-  memcpy(shape.sizes, input->shape, input->rank * sizeof *input->shape);
-  return shape;
+  return shape_of_sizes(input->rank, input->shape);
 }
 
 /* Fills in what the options left open. A float of any precision makes a float32 input. */

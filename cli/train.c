@@ -234,6 +234,7 @@ static ending train(job *j) {
   l->wants_gradients = j->gradients_path && is_first_rank();
   l->shown = start_progress(j->is_quiet, inlay_trainer_steps(l->trainer),
                             last_step(&j->settings, &l->past));
+  j->how.is_patient = true;
   ending end = control_runs(&j->how, inlay_trainer_execution(l->trainer)) && record_runs(&j->how)
                    ? run_loop(l)
                    : FAILED;

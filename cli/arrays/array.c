@@ -6,11 +6,14 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-array_shape shape_of_tensor(const inlay_tensor *tensor) {
-  array_shape shape = {.rank = inlay_tensor_rank(tensor)};
-  for (int axis = 0; axis < shape.rank; axis++)
-    shape.sizes[axis] = inlay_tensor_shape(tensor)[axis];
+array_shape shape_of_sizes(int rank, const int64_t *sizes) {
+  array_shape shape = {.rank = rank};
+  for (int axis = 0; axis < rank; axis++) shape.sizes[axis] = sizes[axis];
   return shape;
+}
+
+array_shape shape_of_tensor(const inlay_tensor *tensor) {
+  return shape_of_sizes(inlay_tensor_rank(tensor), inlay_tensor_shape(tensor));
 }
 
 array_shape shape_of_series(size_t samples, array_shape sample) {
@@ -20,9 +23,7 @@ array_shape shape_of_series(size_t samples, array_shape sample) {
 }
 
 array_shape shape_of_sample(array_shape series) {
-  array_shape sample = {.rank = series.rank - 1};
-  memcpy(sample.sizes, series.sizes + 1, (size_t)sample.rank * sizeof *sample.sizes);
-  return sample;
+  return shape_of_sizes(series.rank - 1, series.sizes + 1);
 }
 
 bool shapes_equal(array_shape a, array_shape b) {

@@ -24,6 +24,7 @@ typedef struct named_array {
   array values;
 } named_array;
 
+array_shape shape_of_sizes(int rank, const int64_t *sizes);
 array_shape shape_of_tensor(const inlay_tensor *tensor);
 array_shape shape_of_series(size_t samples, array_shape sample);
 array_shape shape_of_sample(array_shape series);

@@ -1,12 +1,11 @@
 #include "execution/execution.h"
 
-#include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/report.h"
 #include "base/watchdog.h"
+#include "execution/interrupts.h"
 #include "execution/ranks.h"
 #include "execution/statistics.h"
 
@@ -67,24 +66,14 @@ void guard_writing(const execution_settings *settings) {
                         settings->guarded_path, seconds));
 }
 
-static _Atomic(inlay_execution *) interruptible;
-static struct sigaction earlier_action;
-
-static void interrupt(int signal_number) {
-  (void)signal_number;
-  inlay_execution_cancel(interruptible);
-}
-
 bool control_runs(execution_settings *settings, inlay_execution *execution) {
   const char *const paths[] = {settings->trace_path, settings->profile_path, settings->ranges_path};
   for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
     if (paths[i] && !check_writable(paths[i])) return false;
   if (settings->ranks_path && !(settings->ranks = use_ranks(settings->ranks_path, execution)))
     return false;
-  interruptible = settings->execution = execution;
-  /* A second Ctrl-C ends the process, in case the run is somewhere that it cannot stop. */
-  struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-  sigaction(SIGINT, &action, &earlier_action);
+  settings->execution = execution;
+  catch_interrupts(execution, settings->is_patient);
   if (settings->timeout > 0) inlay_execution_set_deadline(execution, settings->timeout);
   /* A run cannot stop while it plans for new shapes, or is inside one of TensorFlow's kernels. */
   if (settings->guarded_path)
@@ -118,7 +107,7 @@ bool finish_runs(execution_settings *settings, bool went_well) {
   inlay_execution *execution = settings->execution;
   stop_watchdog();
   if (!execution) return went_well;
-  sigaction(SIGINT, &earlier_action, NULL);
+  release_interrupts();
   inlay_execution_withdraw_cancel(execution);
   inlay_execution_set_deadline(execution, INFINITY);
   inlay_execution_remove_observer(execution, gather_statistics, settings->statistics);

@@ -3,7 +3,7 @@
  *   1. parses execution_options into settings, and calls check_execution_settings();
  *   2. gives `threads` and `options` to its session or trainer;
  *   3. once its inputs are read, calls control_runs() and, before the runs that count,
- * record_runs();
+ *      record_runs();
  *   4. whatever happened, and before it frees the session or trainer, calls finish_runs(). */
 #ifndef CLI_EXECUTION_EXECUTION_H
 #define CLI_EXECUTION_EXECUTION_H
@@ -17,6 +17,7 @@ typedef struct execution_settings {
   inlay_execution_options options;
   double timeout;
   const char *ranks_path, *trace_path, *profile_path, *ranges_path;
+  bool is_patient; /* For catch_interrupts(). */
 
   inlay_execution *execution; /* The rest is set by the functions below. */
   const char *guarded_path;
@@ -39,7 +40,7 @@ void guard_timeout(execution_settings *settings, const char *path);
 /* The same for writing results as text, after finish_runs(). */
 void guard_writing(const execution_settings *settings);
 
-/* Starts the clock of --timeout, makes Ctrl-C cancel, and applies --ranks. */
+/* Starts the clock of --timeout, catches Ctrl-C, and applies --ranks. */
 bool control_runs(execution_settings *settings, inlay_execution *execution);
 
 /* Starts the observers that the options ask for. Returns false only on failure. */

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,22 +9,8 @@
 #include "base/memory.h"
 #include "base/ranks.h"
 #include "base/report.h"
+#include "execution/interrupts.h"
 #include "train/order.h"
-
-static _Atomic(inlay_execution *) running;
-static atomic_int interruptions;
-
-static void interrupt(int signal_number) {
-  (void)signal_number;
-  inlay_execution *execution = running;
-  if (interruptions++ && execution) inlay_execution_cancel(execution);
-}
-
-static void catch_interruptions(void) {
-  struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
 
 /* ---- Batches --------------------------------------------------------------------------------- */
 
@@ -117,7 +101,7 @@ static ending run_batch(loop *l, batch b, bool trains, float *share) {
   if (status != INLAY_OK && !was_stopped) return fail(l, &error);
 
   stops[0] = was_stopped;
-  stops[1] = interruptions;
+  stops[1] = interrupt_count();
   sum_doubles(tally, l->past.tally_size + 2);
   if (stops[0] > 0) return INTERRUPTED;
   *share = sums ? (float)(count > 0) : (float)count / (float)b.count;
@@ -274,11 +258,8 @@ ending run_loop(loop *l) {
   l->batch_tally = allocate(l->past.tally_size + 2, sizeof *l->batch_tally);
   l->checkpoint_time = clock_seconds();
   if (!l->settings->patience) l->past.best_epoch = 0; /* A checkpoint may have had one. */
-  running = inlay_trainer_execution(l->trainer);
-  catch_interruptions();
   ending end = train(l);
   if (!end) end = conclude(l);
-  running = NULL;
   l->had_signal = is_interrupted(l);
   erase_bar(&l->shown);
   if (l->unproven_path) remove(l->unproven_path);

@@ -35,7 +35,7 @@ typedef struct loop {
 /* The step at which the settings end the run, where `past` has got to. */
 int64_t last_step(const train_settings *settings, const history *past);
 
-/* SIGINT or SIGTERM ends it after the step under way, and a second signal within that. */
+/* Once interrupt_count() is above 0, it ends after the step under way. */
 ending run_loop(loop *l);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,4 +71,9 @@ inlay_status inlay_load_file(const char *path, bool copies, inlay_mapping *mappi
 void inlay_unmap_file(inlay_mapping *mapping) {
   if (mapping->data) munmap((void *)mapping->data, mapping->bytes);
   *mapping = (inlay_mapping){0};
+}
+
+const char *inlay_file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
 }

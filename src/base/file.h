@@ -1,4 +1,4 @@
-/* Read-only mapped files. */
+/* Read-only mapped files, and their paths. */
 #ifndef INLAY_BASE_FILE_H
 #define INLAY_BASE_FILE_H
 
@@ -18,5 +18,8 @@ inlay_status inlay_load_file(const char *path, bool copies, inlay_mapping *mappi
                              inlay_error *error);
 
 void inlay_unmap_file(inlay_mapping *mapping);
+
+/* The part after the last slash. */
+const char *inlay_file_name(const char *path);
 
 #endif

@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 
 enum { MOST_DRAFTS = 1000 };
 
@@ -44,9 +44,8 @@ static int write_and_close(int file, const inlay_piece *pieces, int count) {
 
 /* Makes a rename outlast a power cut, where the file system can. Cuts `path` to its folder. */
 static void flush_folder(char *path) {
-  char *slash = strrchr(path, '/');
-  if (slash) slash[1] = '\0';
-  int folder = open(slash ? path : ".", O_RDONLY | O_CLOEXEC);
+  path[inlay_file_name(path) - path] = '\0';
+  int folder = open(*path ? path : ".", O_RDONLY | O_CLOEXEC);
   if (folder < 0) return;
   (void)fsync(folder);
   close(folder);

@@ -166,3 +166,8 @@ inlay_value *inlay_apply(inlay_builder *b, const inlay_op *op, inlay_value *cons
   inlay_add_node(b, op, inputs, input_count, attrs, attrs_bytes, &output, 1);
   return output;
 }
+
+void inlay_infer_like_input(inlay_builder *b, const inlay_node *node, inlay_form *output) {
+  (void)b;
+  *output = node->inputs[0]->form;
+}

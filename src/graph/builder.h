@@ -55,11 +55,19 @@ void *inlay_scratch(inlay_builder *b, size_t count, size_t size);
 /* A value with no producer. */
 inlay_value *inlay_new_value(inlay_builder *b, inlay_form form);
 
+static inline void inlay_add_output(inlay_builder *b, inlay_value *value) {
+  (void)INLAY_APPEND(b, b->graph->outputs, value);
+  value->uses++;
+}
+
 /* A constant that keeps the pointer `data`; a constant that copies it; and scalars. */
 inlay_value *inlay_constant_at(inlay_builder *b, inlay_form form, const void *data);
 inlay_value *inlay_constant(inlay_builder *b, inlay_type type, inlay_shape shape, const void *data);
 inlay_value *inlay_float(inlay_builder *b, float number);
 inlay_value *inlay_int64(inlay_builder *b, int64_t number);
+
+/* The `infer` of an op whose one output has the form of its first input. */
+void inlay_infer_like_input(inlay_builder *b, const inlay_node *node, inlay_form *output);
 
 /* Adds a node, copying the inputs' list and the attributes. If the inputs are constants, the
  * outputs are usually constants too. On failure the outputs are the empty value. */

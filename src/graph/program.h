@@ -127,6 +127,9 @@ bool inlay_loop_changes(const inlay_program *program, const inlay_instruction *l
 
 /* For builders. */
 
+/* For an instruction whose work another has taken over. */
+void inlay_build_nothing(inlay_site *site);
+
 static inline inlay_value *inlay_optional_input(const inlay_site *site, int index) {
   return index < site->input_count ? site->inputs[index] : NULL;
 }

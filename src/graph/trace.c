@@ -165,3 +165,5 @@ void inlay_update_input(inlay_site *site, int index, inlay_value *value) {
 inlay_value **inlay_trace_state(inlay_site *site, inlay_state state, inlay_form form) {
   return find_state(site->tracer, state, form);
 }
+
+void inlay_build_nothing(inlay_site *site) { (void)site; }

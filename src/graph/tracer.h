@@ -1,4 +1,4 @@
-/* The tracer's own state, shared by the files of this folder. */
+/* The tracer's own state, for this folder and for those that trace nested graphs or batches. */
 #ifndef INLAY_GRAPH_TRACER_H
 #define INLAY_GRAPH_TRACER_H
 
@@ -69,10 +69,5 @@ inlay_value *inlay_read_earlier(inlay_tracer *t, int index);
 
 /* Ends the segment ahead of the instruction that it has reached, by failing the builder. */
 INLAY_PRINTF(2, 3) void inlay_stop_segment(inlay_tracing *all, const char *format, ...);
-
-static inline void inlay_add_output(inlay_builder *b, inlay_value *value) {
-  (void)INLAY_APPEND(b, b->graph->outputs, value);
-  value->uses++;
-}
 
 #endif

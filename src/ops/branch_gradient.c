@@ -12,11 +12,6 @@ static inlay_value *copy_of(inlay_builder *b, inlay_value *const *copies,
   return constant;
 }
 
-static void add_result(inlay_builder *b, inlay_value *value) {
-  (void)INLAY_APPEND(b, b->graph->outputs, value);
-  value->uses++;
-}
-
 static inlay_value *add_argument(inlay_builder *b, inlay_form form) {
   inlay_value *value = inlay_new_value(b, form);
   (void)INLAY_APPEND(b, b->graph->inputs, value);
@@ -63,7 +58,7 @@ static inlay_value **replay(inlay_builder *b, const inlay_graph *graph) {
 static inlay_graph *copy_graph(inlay_builder *b, const inlay_graph *graph) {
   inlay_graph *outer = b->graph, *copy = graph ? begin_graph(b) : NULL;
   inlay_value **results = copy ? replay(b, graph) : NULL;
-  for (int i = 0; results && i < graph->outputs.count; i++) add_result(b, results[i]);
+  for (int i = 0; results && i < graph->outputs.count; i++) inlay_add_output(b, results[i]);
   b->graph = outer;
   return copy;
 }
@@ -85,7 +80,7 @@ static void build_backward_arm(inlay_builder *b, const inlay_node *node, const i
   inlay_value **gradients = wanted + count;
   inlay_backpropagate(b, results, seeds, node->output_count, wanted, gradients, count);
   for (int i = 0; i < count; i++)
-    add_result(b, gradients[i] ? gradients[i] : inlay_zeros(b, wanted[i]->form.shape));
+    inlay_add_output(b, gradients[i] ? gradients[i] : inlay_zeros(b, wanted[i]->form.shape));
 }
 
 void inlay_branch_gradient(inlay_builder *b, const inlay_node *node, inlay_gradients *g) {

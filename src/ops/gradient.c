@@ -63,16 +63,12 @@ inlay_value *inlay_sum_to(inlay_builder *b, inlay_value *x, inlay_shape shape) {
   return inlay_reshape(b, x, shape);
 }
 
-static void same_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
-  (void)b;
-  *output = node->inputs[0]->form;
-}
-
 static void same_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_plan_alias(planner, node->outputs[0], inlay_place_of(planner, node->inputs[0]));
 }
 
-static const inlay_op stop_op = {.name = "stop_gradient", .infer = same_infer, .lower = same_lower};
+static const inlay_op stop_op = {
+    .name = "stop_gradient", .infer = inlay_infer_like_input, .lower = same_lower};
 
 inlay_value *inlay_stop_gradient(inlay_builder *b, inlay_value *x) {
   return b->trains && !x->data ? inlay_apply(b, &stop_op, &x, 1, "", 0) : x;
@@ -85,7 +81,7 @@ static void through_gradient(inlay_builder *b, const inlay_node *node, inlay_gra
 }
 
 static const inlay_op through_op = {.name = "straight_through",
-                                    .infer = same_infer,
+                                    .infer = inlay_infer_like_input,
                                     .lower = same_lower,
                                     .gradient = through_gradient};
 

@@ -78,11 +78,9 @@ static const inlay_node_info *make_node(const inlay_model *model, const numberin
   return &offer->info;
 }
 
-static void build_nothing(inlay_site *site) { (void)site; }
-
 bool inlay_make_part(inlay_model *model, const inlay_delegate *delegate, int function,
                      const int32_t *ops, int count, bool in_order, int *readers, int *numbers) {
-  static const inlay_instruction nothing = {.build = build_nothing};
+  static const inlay_instruction nothing = {.build = inlay_build_nothing};
   inlay_function *owner = &model->program.functions[function];
   numbering n = {&model->pool, owner, ops, count, .numbers = numbers};
   inlay_part *part = INLAY_NEW(n.pool, inlay_part, 1);

@@ -25,7 +25,7 @@ static inlay_status find_file(inlay_policy *policy, size_t length, const char *n
 /* The main file of a model's folder stands for that folder. */
 static size_t folder_length(const char *path) {
   static const char *const main_files[] = {"model.tflite", "saved_model.pb", "saved_model.pbtxt"};
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  const char *name = inlay_file_name(path);
   for (size_t i = 0; i < INLAY_COUNT(main_files); i++)
     if (strcmp(name, main_files[i]) == 0) return (size_t)(name - path);
   return strlen(path);

@@ -29,11 +29,6 @@ typedef struct draft {
   bool is_outdated;          /* The recipe has changed. */
 } draft;
 
-static void fill_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
-  (void)b;
-  *output = node->inputs[0]->form;
-}
-
 /* It writes to an input of the plan, ahead of all that read that. */
 static void fill_lower(inlay_planner *planner, const inlay_node *node) {
   inlay_place rows = inlay_place_of(planner, node->inputs[0]);
@@ -43,7 +38,8 @@ static void fill_lower(inlay_planner *planner, const inlay_node *node) {
                                 INLAY_PLACES(inlay_place_of(planner, node->inputs[1]), rows)});
 }
 
-static const inlay_op fill_op = {.name = "fill_rows", .infer = fill_infer, .lower = fill_lower};
+static const inlay_op fill_op = {
+    .name = "fill_rows", .infer = inlay_infer_like_input, .lower = fill_lower};
 
 /* A stretch of the parameters. Unlike a view, no rewrite looks through it. */
 static void weight_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {

@@ -30,8 +30,6 @@ static bool has_float_matrix(const inlay_program *program) {
   return false;
 }
 
-static void build_nothing(inlay_site *site) { (void)site; }
-
 /* Makes a float32 constant of what a DEQUANTIZE makes of a float16 one. */
 static bool widen(inlay_pool *pool, const inlay_function *function, inlay_instruction *op) {
   if (!inlay_is_op(&op->info, "DEQUANTIZE")) return true;
@@ -43,7 +41,7 @@ static bool widen(inlay_pool *pool, const inlay_function *function, inlay_instru
   float *numbers = wide->data = inlay_pool_data(pool, inlay_form_bytes(&wide->form));
   for (int64_t i = inlay_shape_count(&wide->form.shape); numbers && i--;)
     numbers[i] = float_from_half(((const uint16_t *)narrow->data)[i]);
-  op->build = build_nothing;
+  op->build = inlay_build_nothing;
   op->info = (inlay_op_info){.name = "float16 constant"};
   return numbers != NULL;
 }

@@ -71,9 +71,8 @@ inlay_status inlay_open_graph_file(inlay_pool *pool, const char *path, inlay_gra
   if (foreign) return inlay_fail(error, INLAY_BAD_MODEL, "%s is %s", label, foreign);
   file->is_text = ends_in(path, ".pbtxt") || holds_text(&file->contents);
 
-  const char *slash = strrchr(path, '/');
   /* A lone file may lie among others that it has no business reading. */
-  const char *name = slash ? slash + 1 : path;
+  const char *name = inlay_file_name(path);
   if (strcasecmp(name, "saved_model.pb") != 0 && strcasecmp(name, "saved_model.pbtxt") != 0)
     return INLAY_OK;
   (void)snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);

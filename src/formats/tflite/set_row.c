@@ -70,14 +70,12 @@ static bool joins_a_row(const wiring *w, const inlay_instruction *join) {
          w->uses[pieces[0]].readers == 1 && w->uses[pieces[2]].readers == 1;
 }
 
-static void build_nothing(inlay_site *site) { (void)site; }
-
 static void build_set_row(inlay_site *site) {
   site->outputs[0] = inlay_update_row(site->b, site->inputs[0], site->inputs[1], site->inputs[2]);
 }
 
 static inlay_status rewrite(tflite_reader *r, const wiring *w, inlay_instruction *join) {
-  static const inlay_instruction nothing = {.build = build_nothing};
+  static const inlay_instruction nothing = {.build = inlay_build_nothing};
   if (!joins_a_row(w, join)) return INLAY_OK;
   inlay_instruction *head = written_by(w, join->info.inputs[0], "SLICE"),
                     *tail = written_by(w, join->info.inputs[2], "SLICE");
