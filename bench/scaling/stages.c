@@ -1,3 +1,4 @@
+/* The stages whose cost is measured, and writing the models that they take. */
 #include <inlay/compile.h>
 #include <inlay/convert.h>
 #include <inlay/train.h>

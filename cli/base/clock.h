@@ -1,3 +1,4 @@
+/* The time, for measuring durations. */
 #ifndef CLI_BASE_CLOCK_H
 #define CLI_BASE_CLOCK_H
 

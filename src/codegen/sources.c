@@ -4,14 +4,14 @@
 
 #include "codegen/embedded.h"
 
-bool inlay_words_have(const inlay_words *words, const char *word, size_t length) {
+static bool words_have(const inlay_words *words, const char *word, size_t length) {
   for (int i = 0; i < words->count; i++)
     if (strncmp(words->items[i], word, length) == 0 && !words->items[i][length]) return true;
   return false;
 }
 
 bool inlay_words_add(inlay_pool *pool, inlay_words *words, const char *word, size_t length) {
-  if (inlay_words_have(words, word, length)) return true;
+  if (words_have(words, word, length)) return true;
   const char *copy = inlay_pool_string(pool, word, length);
   if (!copy) return false;
   return INLAY_PUSH(pool, *words, copy);
@@ -108,8 +108,7 @@ static inlay_status read_file(inlay_sources *sources, const char *path, size_t l
 
 static inlay_status add_header(inlay_sources *sources, const char *path, inlay_error *error) {
   size_t length = strcspn(path, "\"");
-  if (after(path, "kernels/export.h") || inlay_words_have(&sources->seen, path, length))
-    return INLAY_OK;
+  if (after(path, "kernels/export.h") || words_have(&sources->seen, path, length)) return INLAY_OK;
   if (!inlay_words_add(sources->pool, &sources->seen, path, length))
     return inlay_fail_memory(error);
   inlay_source header;

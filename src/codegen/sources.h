@@ -8,8 +8,6 @@
 /* A set, in the order first seen. */
 typedef INLAY_LIST(const char *) inlay_words;
 
-bool inlay_words_have(const inlay_words *words, const char *word, size_t length);
-
 /* False when memory runs out. */
 bool inlay_words_add(inlay_pool *pool, inlay_words *words, const char *word, size_t length);
 

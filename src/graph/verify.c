@@ -1,3 +1,4 @@
+/* The checks that a debug build makes of a graph after each pass. */
 #include "graph/builder.h"
 
 typedef struct {

@@ -78,7 +78,7 @@ inlay_status inlay_plan_segment(const inlay_model *model, const inlay_trace_requ
   inlay_segment segment;
   inlay_trace(&b, program, request, &segment);
   inlay_optimize(&b);
-  inlay_plan *plan = inlay_plan_graph_for(&b, how->isa, how->executor, how->threads);
+  inlay_plan *plan = inlay_plan_graph(&b, how->isa, how->executor, how->threads);
   if (plan && (!request->input_shapes || segment.ending != INLAY_RETURNS)) {
     plan->segment = inlay_copy_segment(&plan->pool, &segment);
     plan->info.is_partial = true;

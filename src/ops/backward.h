@@ -35,7 +35,6 @@ typedef struct inlay_layer {
 } inlay_layer;
 
 inlay_layer inlay_layer_of(const inlay_node *node); /* A conv or a depthwise. */
-inlay_layer inlay_dense_layer(int64_t rows, int64_t inputs, int64_t outputs);
 
 /* These add to the gradients of a layer's operands, which may have any shapes of the right size. */
 void inlay_add_image_gradient(inlay_builder *b, inlay_gradients *g, inlay_layer layer,

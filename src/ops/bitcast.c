@@ -1,3 +1,4 @@
+/* Reading a tensor's bytes as another type. */
 #include "ops/movement.h"
 #include "plan/planner.h"
 

@@ -1,3 +1,4 @@
+/* Gathering the rows that a mask selects. */
 #include "kernels/copy.h"
 #include "ops/movement.h"
 #include "plan/planner.h"

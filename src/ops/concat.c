@@ -1,3 +1,4 @@
+/* Joining tensors along an axis. */
 #include "ops/gradient.h"
 #include "ops/movement.h"
 #include "plan/planner.h"

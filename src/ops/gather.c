@@ -1,3 +1,4 @@
+/* Taking the rows of a table at given indices. */
 #include "kernels/backward.h"
 #include "kernels/copy.h"
 #include "ops/backward.h"

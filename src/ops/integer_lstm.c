@@ -1,3 +1,4 @@
+/* An LSTM over a whole sequence, in integers. */
 #include "ops/recurrence.h"
 #include "plan/planner.h"
 

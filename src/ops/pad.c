@@ -1,3 +1,4 @@
+/* Padding a tensor with one value. */
 #include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/movement.h"

@@ -21,7 +21,7 @@ void inlay_add_bias_gradient(inlay_builder *b, inlay_gradients *g, inlay_value *
     inlay_add_gradient(g, bias, inlay_sum_to(b, dy, INLAY_SHAPE(inlay_count(bias))));
 }
 
-inlay_layer inlay_dense_layer(int64_t rows, int64_t inputs, int64_t outputs) {
+static inlay_layer dense_layer(int64_t rows, int64_t inputs, int64_t outputs) {
   const inlay_window point = {1, 1, 1, 0, 0, false};
   return (inlay_layer){.axes = {point, point},
                        .image = INLAY_SHAPE(1, 1, rows, inputs),
@@ -42,8 +42,8 @@ inlay_layer inlay_layer_of(const inlay_node *node) {
                        .groups = inlay_dim(x, 3) / inlay_dim(filter, 3),
                        .depthwise = node->op == &inlay_op_depthwise};
   if (!layer.depthwise && layer.groups == 1 && is_point(&axes[0]) && is_point(&axes[1]))
-    layer = inlay_dense_layer(inlay_shape_span(&layer.image, 0, 3), inlay_dim(x, 3),
-                              inlay_dim(filter, 0));
+    layer =
+        dense_layer(inlay_shape_span(&layer.image, 0, 3), inlay_dim(x, 3), inlay_dim(filter, 0));
   return layer;
 }
 
@@ -64,14 +64,14 @@ void inlay_matmul_gradient(inlay_builder *b, const inlay_node *node, inlay_gradi
                 columns = inlay_dim(node->outputs[0], -1), rows = inlay_count(x) / depth;
   const bool dense = !x_turned && inlay_count(weights) == depth * columns;
   if (dense && turned) {
-    inlay_layer layer = inlay_dense_layer(rows, depth, columns);
+    inlay_layer layer = dense_layer(rows, depth, columns);
     inlay_add_filter_gradient(b, g, layer, x, weights, bias, dy);
     inlay_add_image_gradient(b, g, layer, x, weights, dy);
     return;
   }
   inlay_add_bias_gradient(b, g, bias, dy);
   if (dense) /* Weights of [depth, columns] are the filter of a layer that runs the other way. */
-    inlay_add_filter_gradient(b, g, inlay_dense_layer(rows, columns, depth), dy, weights, NULL, x);
+    inlay_add_filter_gradient(b, g, dense_layer(rows, columns, depth), dy, weights, NULL, x);
   else if (inlay_wants_gradient(g, weights))
     inlay_add_gradient(g, weights,
                        turned ? inlay_matmul(b, dy, x, NULL, true, x_turned)

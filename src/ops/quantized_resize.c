@@ -1,3 +1,4 @@
+/* Bilinear resizing of quantized images. */
 #include "kernels/quantized.h"
 #include "ops/quantized.h"
 #include "plan/planner.h"

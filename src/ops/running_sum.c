@@ -1,3 +1,4 @@
+/* Cumulative sums along an axis. */
 #include "ops/gradient.h"
 #include "ops/reduce.h"
 #include "plan/planner.h"

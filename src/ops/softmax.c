@@ -1,3 +1,4 @@
+/* Softmax, or its logarithm, over the last axis. */
 #include "ops/gradient.h"
 #include "ops/map.h"
 #include "ops/reduce.h"

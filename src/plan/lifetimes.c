@@ -1,3 +1,4 @@
+/* Finds the steps between which each buffer is alive, and which results overwrite their inputs. */
 #include "plan/buffers.h"
 
 static void use_at(inlay_place place, int step) {

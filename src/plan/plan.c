@@ -227,8 +227,8 @@ static void make_plan(inlay_planner *planner, const inlay_graph *graph, bool reo
     write_step(planner, &planner->drafts.items[i], &plan->steps[i]);
 }
 
-inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor,
-                                 int threads) {
+inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa, inlay_executor executor,
+                             int threads) {
   if (!inlay_ok(b)) return NULL;
   const inlay_graph *graph = b->graph;
   inlay_pool pool = {.allocator = graph->pool->allocator};
@@ -246,10 +246,6 @@ inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor
   if (inlay_ok(b)) return plan;
   inlay_plan_free(plan);
   return NULL;
-}
-
-inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa) {
-  return inlay_plan_graph_for(b, isa, INLAY_EXECUTOR_LINEAR, 1);
 }
 
 void inlay_plan_free(inlay_plan *plan) {

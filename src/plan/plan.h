@@ -92,13 +92,9 @@ static inline size_t inlay_plan_arena_bytes(const inlay_plan *plan) {
 }
 
 /* Plans the builder's graph for `isa`, which need not be able to run here. The plan outlives the
- * graph, but not the model. A failure returns NULL, and leaves the op in `b->origin`. */
-inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa);
-
-/* The same, for an execution. All executors but the linear one get links. They, and several
- * threads, get a roomier arena. */
-inlay_plan *inlay_plan_graph_for(inlay_builder *b, inlay_isa isa, inlay_executor executor,
-                                 int threads);
+ * graph, but not the model. A failure returns NULL, and leaves the op in `b->origin`. All executors
+ * but the linear one get links. They, and several threads, get a roomier arena. */
+inlay_plan *inlay_plan_graph(inlay_builder *b, inlay_isa isa, inlay_executor executor, int threads);
 
 void inlay_plan_free(inlay_plan *plan);
 

@@ -1,3 +1,4 @@
+/* What the planner knows of each instruction set. */
 #include "plan/planner.h"
 
 inlay_target inlay_target_of(inlay_isa isa) {

@@ -1,6 +1,6 @@
 /* The one way to run a plan, for sessions and trainers alike:
  *
- *   plan = inlay_plan_graph_for(b, isa, execution->executor, execution->threads);
+ *   plan = inlay_plan_graph(b, isa, execution->executor, execution->threads);
  *   inlay_instance_create(&instance, plan, ...);
  *   inlay_execution_admit(execution, &instance, error);
  *   inlay_execute(execution, &instance, INLAY_SPAN_FORWARD, error); */

@@ -1,3 +1,4 @@
+/* A session's own state, shared by the files that implement its calls. */
 #ifndef INLAY_SESSION_SESSION_H
 #define INLAY_SESSION_SESSION_H
 

@@ -266,7 +266,7 @@ static inlay_plan *plan_draft(draft *d) {
   close_graph(d);
   if (inlay_ok(b)) inlay_graph_prune(b->graph);
   inlay_optimize(b);
-  return inlay_plan_graph_for(b, d->request->isa, d->request->executor, d->request->threads);
+  return inlay_plan_graph(b, d->request->isa, d->request->executor, d->request->threads);
 }
 
 inlay_status inlay_plan_step(inlay_recipe *recipe, const inlay_step_request *request,

@@ -106,7 +106,7 @@ static float *differentiate(trial *t) {
 
 static void plan(trial *t) {
   inlay_optimize(&t->b);
-  if (inlay_ok(&t->b)) t->plan = inlay_plan_graph(&t->b, t->b.fold_isa);
+  if (inlay_ok(&t->b)) t->plan = inlay_plan_graph(&t->b, t->b.fold_isa, INLAY_EXECUTOR_LINEAR, 1);
   EXPECT(t->plan, "%s", t->error.message);
   t->arena = guarded_buffer(t->plan->info.tensor_bytes, GUARD_AFTER, NULL);
   t->scratch = guarded_buffer(t->plan->info.scratch_bytes, GUARD_AFTER, NULL);

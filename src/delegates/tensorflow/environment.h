@@ -1,3 +1,4 @@
+/* The TensorFlow delegate that a model makes for itself, if INLAY_TENSORFLOW names a library. */
 #ifndef INLAY_DELEGATES_TENSORFLOW_ENVIRONMENT_H
 #define INLAY_DELEGATES_TENSORFLOW_ENVIRONMENT_H
 

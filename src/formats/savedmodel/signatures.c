@@ -1,3 +1,4 @@
+/* A SavedModel's signatures, as entries of the program. */
 #include <string.h>
 
 #include "formats/savedmodel/entries.h"

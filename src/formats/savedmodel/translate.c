@@ -1,3 +1,4 @@
+/* Translating, in order, the nodes of a graph that its roots need. */
 #include <string.h>
 
 #include "formats/savedmodel/regions.h"

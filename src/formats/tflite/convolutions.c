@@ -7,7 +7,8 @@
 /* A transposed convolution's inputs. */
 enum { TRANSPOSED_SHAPE, TRANSPOSED_FILTER, TRANSPOSED_X, TRANSPOSED_BIAS };
 
-bool inlay_tflite_transposed_window(const tflite_op *op, inlay_window *axes, inlay_shape *shape) {
+/* The windows of a TRANSPOSE_CONV, and the shape of its result. */
+static bool transposed_window(const tflite_op *op, inlay_window *axes, inlay_shape *shape) {
   enum { TRANSPOSED_STRIDE_Y = 2 };
   *shape = inlay_known_shape(op->site, TRANSPOSED_SHAPE);
   if (!inlay_expect_rank(op->b, op->in[TRANSPOSED_FILTER], 4, "filter") ||
@@ -26,7 +27,7 @@ static inlay_value *transpose_conv(const tflite_op *op) {
   enum { TRANSPOSED_ACTIVATION = 3 };
   inlay_window axes[2];
   inlay_shape shape;
-  if (!inlay_tflite_transposed_window(op, axes, &shape)) return &op->b->failed;
+  if (!transposed_window(op, axes, &shape)) return &op->b->failed;
   if (inlay_tflite_has_integer_weights(op)) {
     inlay_quantized_product q =
         inlay_tflite_quantized_product(op, TRANSPOSED_X, TRANSPOSED_BIAS,

@@ -1,3 +1,4 @@
+/* The name of each builtin code. */
 #include "formats/tflite/rows.h"
 
 /* clang-format off */

@@ -73,9 +73,6 @@ const char *inlay_tflite_builtin_name(int code);
 /* Sets the padding that the options name, for an axis of this size. */
 void inlay_tflite_pad_window(const tflite_op *op, inlay_window *window, int64_t size);
 
-/* The windows of a TRANSPOSE_CONV, and the shape of its result. */
-bool inlay_tflite_transposed_window(const tflite_op *op, inlay_window *axes, inlay_shape *shape);
-
 /* For builtins whose weights are input 1. */
 bool inlay_tflite_has_integer_weights(const tflite_op *op);
 inlay_quantized_product inlay_tflite_quantized_product(const tflite_op *op, int x_index,

@@ -57,9 +57,6 @@ draft_tensor *inlay_emit_broadcast(draft *d, draft_tensor *x, inlay_shape shape)
 draft_tensor *inlay_emit_pad(draft *d, draft_tensor *x, draft_tensor *filler,
                              const inlay_padding *padding);
 
-/* 0, 1, 2... as int32. */
-draft_tensor *inlay_emit_positions(draft *d, int64_t count);
-
 draft_tensor *inlay_emit_view(const emit_site *site);
 
 /* The seeds of an op that draws from this generator. */

@@ -6,7 +6,8 @@
 #include "formats/writer/emit.h"
 #include "ops/search.h"
 
-draft_tensor *inlay_emit_positions(draft *d, int64_t count) {
+/* 0, 1, 2... as int32. */
+static draft_tensor *emit_positions(draft *d, int64_t count) {
   const inlay_value *positions = inlay_positions(d->b, count);
   return inlay_draft_constant(d, positions->form, positions->data);
 }
@@ -78,7 +79,7 @@ static draft_tensor *replace_rows(draft *d, draft_tensor *table, draft_tensor *r
   for (int axis = 1; axis < shape.rank; axis++) column.dim[axis] = 1;
   draft_tensor *zero = inlay_draft_int(d, 0);
   draft_tensor *last =
-      segments(d, "UNSORTED_SEGMENT_MAX", inlay_emit_positions(d, rows->form.shape.dim[0]), rows,
+      segments(d, "UNSORTED_SEGMENT_MAX", emit_positions(d, rows->form.shape.dim[0]), rows,
                INLAY_SHAPE(shape.dim[0]));
   draft_tensor *taken =
       inlay_emit_gather(d, updates, inlay_emit_binary(d, "MAXIMUM", last, zero), 0, shape);
@@ -160,7 +161,7 @@ static draft_tensor *find_key(const emit_site *site) {
   draft_tensor *wanted =
       inlay_draft_reshape(d, site->in[1], INLAY_SHAPE(inlay_shape_count(&site->result.shape), 1));
   draft_tensor *matches = inlay_emit_test(d, "EQUAL", wanted, keys);
-  draft_tensor *places = inlay_emit_select(d, matches, inlay_emit_positions(d, count), absent);
+  draft_tensor *places = inlay_emit_select(d, matches, emit_positions(d, count), absent);
   return inlay_draft_reshape(d, inlay_emit_reduce(d, "REDUCE_MIN", places, 1, 2),
                              site->result.shape);
 }

@@ -1,3 +1,4 @@
+/* Tidying a draft before it is saved: merging ops, and dropping those that nothing needs. */
 #include <string.h>
 
 #include "formats/writer/draft.h"

@@ -1,3 +1,4 @@
+/* The position of the first least or greatest element along an axis. */
 #include "kernels/items.h"
 #include "kernels/reduce.h"
 

@@ -1,3 +1,4 @@
+/* The cell of the basic LSTM, in integers. */
 #include "kernels/integer_lstm.h"
 #include "kernels/q15.h"
 

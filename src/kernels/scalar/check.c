@@ -1,3 +1,4 @@
+/* Faults unless every bool is true. */
 #include "kernels/check.h"
 
 KERNEL_INLINE int check_kernel(const check_params *p, void *const *buffers, void *scratch,

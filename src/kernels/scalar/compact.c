@@ -1,3 +1,4 @@
+/* Gathers the rows that a mask selects. */
 #include "kernels/copy.h"
 
 KERNEL_INLINE int compact_kernel(const compact_params *params, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* The strided copy. */
 #include "kernels/copy.h"
 #include "kernels/items.h"
 

@@ -1,3 +1,4 @@
+/* One step of an integer LSTM whose input and forget gates are coupled. */
 #include "kernels/coupled_cell.h"
 
 #include "kernels/fixed_point.h"

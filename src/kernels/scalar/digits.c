@@ -1,3 +1,4 @@
+/* Integers as decimal text. */
 #include "kernels/text.h"
 
 KERNEL_INLINE int digits_kernel(const digits_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Fills out a short batch with copies of its first row. */
 #include "kernels/training.h"
 
 KERNEL_INLINE int fill_rows_kernel(const fill_rows_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Finds keys among sorted ones. */
 #include "kernels/keys.h"
 
 KERNEL_INLINE int find_key_kernel(const find_key_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Takes the rows of a table at given indices. */
 #include "kernels/copy.h"
 #include "kernels/items.h"
 

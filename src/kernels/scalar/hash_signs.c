@@ -1,3 +1,4 @@
+/* Locality-sensitive hashing of rows. */
 #include "kernels/keys.h"
 #include "kernels/scalar/fingerprint.h"
 

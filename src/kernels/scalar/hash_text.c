@@ -1,3 +1,4 @@
+/* Hashes strings. */
 #include "kernels/keys.h"
 #include "kernels/scalar/fingerprint.h"
 

@@ -1,3 +1,4 @@
+/* Joins pairs of strings. */
 #include "kernels/text.h"
 
 KERNEL_INLINE int join_text_kernel(const join_text_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Decides whether a branch or a loop jumps. */
 #include "kernels/jump.h"
 
 KERNEL_INLINE int jump_kernel(const jump_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Turns coordinates into flat positions. */
 #include "kernels/indexing.h"
 #include "kernels/scalar/number.h"
 

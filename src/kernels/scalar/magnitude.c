@@ -1,3 +1,4 @@
+/* The absolute values of complex numbers. */
 #include "kernels/complex.h"
 
 KERNEL_INLINE int magnitude_kernel(const magnitude_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Elementwise programs on the types that float32 cannot hold exactly. */
 #include "kernels/map.h"
 #include "kernels/scalar/number.h"
 

@@ -1,3 +1,4 @@
+/* Uniform and normal random floats. */
 #include "kernels/random.h"
 
 KERNEL_INLINE float noise_uniform(uint32_t word) { return (float)(word & 0x7fffffu) / 8388608.0f; }

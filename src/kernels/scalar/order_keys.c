@@ -1,3 +1,4 @@
+/* Sorts keys, and leaves out their repeats. */
 #include "kernels/keys.h"
 
 KERNEL_INLINE int order_compare(const order_keys_params *p, const char *keys, ptrdiff_t i,

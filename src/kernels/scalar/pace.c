@@ -1,3 +1,4 @@
+/* Checks that a training step is finite, and works out the factors of its update. */
 #include "kernels/training.h"
 
 KERNEL_INLINE int pace_kernel(const pace_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Packs int8 weights in pairs, for the integer LSTM. */
 #include "kernels/integer_lstm.h"
 
 KERNEL_INLINE int pair_pack_kernel(const pair_pack_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Takes one byte of each int16. */
 #include "kernels/integer_product.h"
 
 KERNEL_INLINE int pick_byte_kernel(const pick_byte_params *p, void *const *buffers, void *scratch,

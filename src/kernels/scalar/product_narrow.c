@@ -1,3 +1,4 @@
+/* The product of each row of quantized numbers. */
 #include "kernels/quantized.h"
 #include "kernels/scalar/number.h"
 

@@ -1,3 +1,4 @@
+/* Random words. */
 #include "kernels/random.h"
 
 KERNEL_INLINE int random_bits_kernel(const noise_params *p, void *const *buffers, void *scratch,

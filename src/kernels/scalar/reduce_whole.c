@@ -1,3 +1,4 @@
+/* Reductions of integers and bools. */
 #include "kernels/reduce.h"
 #include "kernels/scalar/number.h"
 

@@ -1,3 +1,4 @@
+/* Moves quantized numbers to another scale. */
 #include "kernels/quantized.h"
 #include "kernels/scalar/number.h"
 

@@ -1,3 +1,4 @@
+/* Joins the sums of products of bytes, and scales them in fixed point. */
 #include "kernels/fixed_point.h"
 #include "kernels/integer_product.h"
 

@@ -1,3 +1,4 @@
+/* Cumulative sums. */
 #include "kernels/reduce.h"
 
 /* Integers add as unsigned ones, which wrap. */

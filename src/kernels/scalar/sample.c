@@ -1,3 +1,4 @@
+/* Draws classes by their logits. */
 #include <float.h>
 
 #include "kernels/random.h"

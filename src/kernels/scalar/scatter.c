@@ -1,3 +1,4 @@
+/* Applies updates to a table's rows. */
 #include "kernels/indexing.h"
 #include "kernels/scalar/number.h"
 

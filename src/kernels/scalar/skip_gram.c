@@ -1,3 +1,4 @@
+/* The n-grams of a sentence's words, with skips. */
 #include "kernels/text.h"
 
 typedef struct {

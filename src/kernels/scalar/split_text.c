@@ -1,3 +1,4 @@
+/* Splits strings at a separator. */
 #include "kernels/text.h"
 
 typedef struct {

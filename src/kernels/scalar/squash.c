@@ -1,3 +1,4 @@
+/* The logistic function and tanh in int16. */
 #include "kernels/quantized.h"
 
 /* The table at `at` / 2^bits, in units of 2^-(16 + bits). From the last point on it is `top`. */

@@ -1,3 +1,4 @@
+/* Non-maximum suppression of boxes. */
 #include "kernels/boxes.h"
 #include "kernels/scalar/heap.h"
 

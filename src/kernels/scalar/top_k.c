@@ -1,3 +1,4 @@
+/* The positions of the largest elements of each row. */
 #include "kernels/scalar/heap.h"
 
 /* Passes over the floats, from position `i` on, that cannot be among the best. */

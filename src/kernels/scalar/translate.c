@@ -1,3 +1,4 @@
+/* Replaces or drops strings' bytes by a table. */
 #include "kernels/text.h"
 
 KERNEL_INLINE int translate_kernel(const translate_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* A row's distinct elements. */
 #include "kernels/scalar/heap.h"
 
 KERNEL_INLINE int unique_kernel(const unique_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* Writes a block into a tensor. */
 #include "kernels/update.h"
 
 KERNEL_INLINE int update_kernel(const update_params *p, void *const *buffers, void *scratch,

@@ -1,3 +1,4 @@
+/* The coordinates of the true elements. */
 #include "kernels/indexing.h"
 
 KERNEL_INLINE int where_kernel(const where_params *p, void *const *buffers, void *scratch,
