@@ -70,6 +70,7 @@ static bool measure(findings *found, input_settings in, const bench_settings *se
       how,
       control_runs(how, inlay_session_execution(inputs.session)) &&
           measure_latency(&inputs, settings->budget, &found->latency) &&
+          measure_work(&inputs, found->latency.runs, &found->work) &&
           (!settings->profile || measure_steps(&inputs, settings->budget, &found->step_seconds)) &&
           (!wants_records(how) || (record_runs(how) && run_each_sample(&inputs))));
 }

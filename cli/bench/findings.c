@@ -1,5 +1,6 @@
 #include "bench/findings.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -18,8 +19,8 @@ static const char *cpu_name(void) {
   return format("%s", *name ? name : uname(&system) == 0 ? system.machine : "unknown");
 }
 
-static double gflops(uint64_t multiply_adds, double seconds) {
-  return seconds > 0 ? 2e-9 * (double)multiply_adds / seconds : 0;
+static double gflops(double multiply_adds, double seconds) {
+  return seconds > 0 ? 2e-9 * multiply_adds / seconds : 0;
 }
 
 static void print_profile(const findings *found) {
@@ -29,7 +30,7 @@ static void print_profile(const findings *found) {
   printf("\n  %4s  %8s  %6s  %7s  %s\n", "step", "time", "share", "GFLOP/s", "kernel");
   for (int i = 0; i < count; i++) {
     const inlay_step_info *step = inlay_session_step(found->loaded.session, i);
-    double seconds = found->step_seconds[i], rate = gflops(step->multiply_adds, seconds);
+    double seconds = found->step_seconds[i], rate = gflops(found->work.by_step[i], seconds);
     printf("  %4d  %8s  %5.1f%%  %7s  %s\n", i, seconds_text(seconds),
            total > 0 ? 100 * seconds / total : 0, rate > 0 ? format("%.1f", rate) : "",
            step_text(found->loaded.model, step));
@@ -40,7 +41,7 @@ static void print_profile(const findings *found) {
 void print_findings_text(const findings *found) {
   const inlay_plan_info *plan = inlay_session_describe(found->loaded.session);
   const latency *times = &found->latency;
-  double rate = gflops(plan->multiply_adds, times->median);
+  double rate = gflops(found->work.total, times->median);
   printf("%s\n", printable(found->path));
   printf("  cpu        %s, %s, %d thread%s, %s executor\n", printable(cpu_name()),
          inlay_isa_name(plan->isa), found->threads, plural((size_t)found->threads),
@@ -64,10 +65,9 @@ static json_t *profile_json(const findings *found) {
   json_t *steps = steps_json(found->loaded.model, found->loaded.session), *json;
   size_t i;
   json_array_foreach(steps, i, json) {
-    const inlay_step_info *step = inlay_session_step(found->loaded.session, (int)i);
     double seconds = found->step_seconds[i];
     json_object_set_new(json, "mean_seconds", json_real(seconds));
-    json_object_set_new(json, "gflops", json_real(gflops(step->multiply_adds, seconds)));
+    json_object_set_new(json, "gflops", json_real(gflops(found->work.by_step[i], seconds)));
   }
   return steps;
 }
@@ -91,8 +91,8 @@ void print_findings_json(const findings *found) {
   json_object_set_new(json, "median_seconds", json_real(times->median));
   json_object_set_new(json, "p99_seconds", json_real(times->p99));
   json_object_set_new(json, "min_seconds", json_real(times->fastest));
-  json_object_set_new(json, "multiply_adds", json_count(plan->multiply_adds));
-  json_object_set_new(json, "gflops", json_real(gflops(plan->multiply_adds, times->median)));
+  json_object_set_new(json, "multiply_adds", json_integer(llround(found->work.total)));
+  json_object_set_new(json, "gflops", json_real(gflops(found->work.total, times->median)));
   json_object_set_new(json, "weight_bytes", json_count(plan->weight_bytes));
   json_object_set_new(json, "arena_bytes", json_count(plan->tensor_bytes + plan->scratch_bytes));
   json_object_set_new(json, "heap_bytes", json_count(found->heap_bytes));

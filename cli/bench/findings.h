@@ -16,6 +16,7 @@ typedef struct findings {
   size_t sample_count;
   double load_seconds;
   latency latency;
+  work work;
   size_t heap_bytes, peak_heap_bytes; /* What the library holds, and the most that it has. */
   double *step_seconds;               /* NULL unless profiled. */
 } findings;

@@ -1,11 +1,14 @@
 #include "bench/measure.h"
 
+#include <inlay/execution.h>
 #include <inlay/inspect.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/report.h"
 
 /* Bounds on what a budget of seconds gives. */
 enum { MIN_RUNS = 3, MAX_RUNS = 1000000 };
@@ -96,9 +99,46 @@ bool measure_steps(const feed *inputs, bench_budget budget, double **seconds) {
   return true;
 }
 
-bool run_each_sample(const feed *inputs) {
+static bool run_samples(const feed *inputs, size_t count) {
   double seconds;
-  for (size_t sample = 0; sample < inputs->sample_count; sample++)
+  for (size_t sample = 0; sample < count; sample++)
     if (!time_run(inputs, sample, &seconds)) return false;
   return true;
+}
+
+bool run_each_sample(const feed *inputs) { return run_samples(inputs, inputs->sample_count); }
+
+static void add_work(work *sum, const inlay_step_info *step, int index) {
+  sum->total += (double)step->multiply_adds;
+  if (index >= 0 && index < sum->step_count) sum->by_step[index] += (double)step->multiply_adds;
+}
+
+static void observe_work(void *sum, const inlay_event *event) {
+  if (event->step && event->ends) add_work(sum, event->step, event->step_index);
+}
+
+static bool runs_each_step_once(const inlay_session *session) {
+  const inlay_plan_info *plan = inlay_session_describe(session);
+  for (int i = 0; i < plan->step_count; i++)
+    if (strcmp(inlay_session_step(session, i)->kernel, "jump") == 0) return false;
+  return !plan->is_partial;
+}
+
+bool measure_work(const feed *inputs, size_t most_runs, work *result) {
+  int steps = inlay_session_describe(inputs->session)->step_count;
+  *result = (work){.by_step = allocate((size_t)steps, sizeof(double)), .step_count = steps};
+  if (runs_each_step_once(inputs->session)) {
+    for (int i = 0; i < steps; i++) add_work(result, inlay_session_step(inputs->session, i), i);
+    return true;
+  }
+  inlay_execution *execution = inlay_session_execution(inputs->session);
+  inlay_error error;
+  if (inlay_execution_add_observer(execution, observe_work, result, &error) != INLAY_OK)
+    return FAIL("%s", error.message);
+  size_t runs = most_runs < inputs->sample_count ? most_runs : inputs->sample_count;
+  bool ok = run_samples(inputs, runs);
+  inlay_execution_remove_observer(execution, observe_work, result);
+  result->total /= (double)runs;
+  for (int i = 0; i < steps; i++) result->by_step[i] /= (double)runs;
+  return ok;
 }

@@ -25,6 +25,16 @@ bool measure_latency(const feed *inputs, bench_budget budget, latency *result);
 /* Sets `*seconds` to an array with each step's mean time. */
 bool measure_steps(const feed *inputs, bench_budget budget, double **seconds);
 
+/* The multiply-adds of the mean run: in all, and in each step of the plan. */
+typedef struct work {
+  double total, *by_step;
+  int step_count;
+} work;
+
+/* Where a plan branches, loops or is partial, this takes a run of each sample, up to `most_runs`.
+ */
+bool measure_work(const feed *inputs, size_t most_runs, work *result);
+
 bool run_each_sample(const feed *inputs);
 
 #endif

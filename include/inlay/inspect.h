@@ -58,7 +58,7 @@ INLAY_API const inlay_tensor *inlay_model_tensor(const inlay_model *model, int s
 typedef struct inlay_plan_info {
   inlay_isa isa;
   int step_count;
-  uint64_t multiply_adds; /* In the matmuls and convolutions of one run. */
+  uint64_t multiply_adds; /* In matmuls and convolutions. A loop's steps count once. */
   size_t weight_bytes;    /* Constants that the steps read, after folding and packing. */
   size_t tensor_bytes;    /* The part of the arena that holds tensors. */
   size_t scratch_bytes;   /* The part that kernels work in. The arena is these two. */

@@ -1,6 +1,7 @@
 /* inlay bench. Nothing here depends on how long a run takes. */
 #include "bench/measure.h"
 #include "shell.h"
+#include "support/control.h"
 
 #define BENCH "inlay bench m.tflite --runs 4 "
 
@@ -52,10 +53,31 @@ TEST(json) {
   assert_true(0 <= fastest && fastest <= median && median <= p99);
 }
 
+static tensors has_turns_left(tensors x, const void *context) {
+  (void)context;
+  return kept(TENSORS(with_scalar(OP_GREATER, x.at[0], 0)));
+}
+
+static tensors one_layer(tensors x, const void *context) {
+  (void)context;
+  return kept(TENSORS(with_scalar(OP_SUB, x.at[0], 1), dense_layer(x.at[1], 4)));
+}
+
+TEST(work_counts_each_turn_of_a_loop) {
+  subgraph *g = new_graph();
+  tensor *turns = set_values(add_input(g, "n", INLAY_INT32, SCALAR), VALUES(1));
+  tensor *x = add_input(g, "x", INLAY_FLOAT32, SHAPE(1, 4));
+  add_output(loop(has_turns_left, one_layer, TENSORS(turns, x), NULL).at[1], "y");
+  save_model(g);
+  json_t *found = expect_json(BENCH "--json --series --input n=3,7 --zeros");
+  assert_int_equal(json_integer_value(json_object_get(found, "multiply_adds")), 5 * 4 * 4);
+}
+
 TEST(faulty_inputs) {
   save_embedding();
   expect_failure(BENCH "--input i=1", 1, "no value for the input x");
   expect_failure(BENCH "--series --input i=1,9 --zeros", 1, "sample 1");
 }
 
-TEST_MAIN(CASE(percentiles), CASE(text), CASE(json), CASE(faulty_inputs))
+TEST_MAIN(CASE(percentiles), CASE(text), CASE(json), CASE(work_counts_each_turn_of_a_loop),
+          CASE(faulty_inputs))
