@@ -15,11 +15,11 @@ typedef struct {
 } copy_params;
 DECLARE_KERNEL(copy);
 
-/* Buffers: from; to. Transposes matrices of 4-byte elements, laid out on `rank` axes. Strides count
- * elements. An item is a patch of a matrix, of this size at most. */
+/* Buffers: from; to. Transposes matrices of 4-byte elements, or of bytes, laid out on `rank` axes.
+ * Strides count elements. An item is a patch of a matrix, of this size at most. */
 enum { TRANSPOSE_ROWS = 1024, TRANSPOSE_COLUMNS = 32 };
 typedef struct {
-  int32_t rows, columns, row_stride, column_stride;
+  int32_t of_bytes, rows, columns, row_stride, column_stride;
   int32_t from_start, to_start;
   int32_t rank, size[KERNEL_MAX_RANK], from[KERNEL_MAX_RANK], to[KERNEL_MAX_RANK];
 } transpose_params;

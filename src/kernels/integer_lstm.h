@@ -44,9 +44,15 @@ KERNEL_INLINE ptrdiff_t pair_panel_bytes(ptrdiff_t depth) {
   return (depth + depth % 2) * PAIR_COLUMNS;
 }
 
-/* Scratch holds this many int32, and then twice as many int16. */
+enum { LSTM_SLACK = 32 }; /* The int16 in the widest vector. */
+
+/* Scratch holds this many int32, and then three times as many int16. */
 KERNEL_INLINE ptrdiff_t integer_lstm_width(const integer_lstm_params *p) {
-  return larger((ptrdiff_t)p->gates * p->cells, p->outputs) + PAIR_COLUMNS;
+  return larger(p->gates * ((ptrdiff_t)p->cells + LSTM_SLACK), (ptrdiff_t)p->outputs + LSTM_SLACK);
+}
+
+KERNEL_INLINE ptrdiff_t integer_lstm_scratch(const integer_lstm_params *p) {
+  return (4 + 3 * 2) * integer_lstm_width(p);
 }
 
 /* One step of the basic LSTM. Buffers: int16 gates in this order, int16 cells; the output as uint8

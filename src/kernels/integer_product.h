@@ -38,12 +38,31 @@ typedef struct {
   int32_t gives, range_per_pixel;       /* Otherwise there is a range for each image. */
   int32_t zero, low, high, result_flip; /* For bytes, as int8 until they are flipped. */
   float float_low, float_high;
+  /* For byte dots with weights whose zero point is not 0. Each pixel's sums lose that times the
+   * total of its window, which is in runs of `run` bytes. These go in scratch at `excess_at`. */
+  int32_t weights_zero, run, excess_at;
 } integer_params;
 
 DECLARE_KERNEL(integer_conv);
 
+enum { INTEGER_MOST_TOTALLED = 1 << 16 }; /* The bytes in a window whose total a float holds. */
+
 /* For one pixel in each image. Its panels are INTEGER_ROW_VECTORS wide, and always hold bytes. */
 DECLARE_KERNEL(integer_matvec);
+
+/* For 3x3 taps with no stride, dilation or groups, in int16 and in even bands. Winograd's method
+ * makes a square of 2x2 results from 16 products, and on integers it is exact. Panels are 2 vectors
+ * wide, with a run for each point. Scratch holds the points of INTEGER_SQUARES squares, and then a
+ * staged band with one more line. */
+DECLARE_KERNEL(integer_winograd);
+enum { INTEGER_POINTS = 16, INTEGER_SQUARES = 24 };
+/* It finds four times each sum, which must fit an int32. */
+enum { INTEGER_WINOGRAD_CHANNELS = (1 << 29) / (9 * 128 * 255) };
+
+/* The bytes of one point of one square, in whole vectors. */
+KERNEL_INLINE ptrdiff_t integer_point_bytes(const integer_params *p, int lanes) {
+  return ((ptrdiff_t)p->channels + 2 * lanes - 1) / (2 * lanes) * 4 * lanes;
+}
 
 /* These take an output row as one array, a vector of bytes at a time, so any number of channels
  * fills the lanes. `integer_depthwise3` needs byte dots and 3x3 taps, undilated in y, with a y
@@ -52,11 +71,12 @@ DECLARE_KERNEL(integer_depthwise);
 DECLARE_KERNEL(integer_depthwise3);
 
 /* Buffers: weights, bias or NULL, scales or NULL; packed. An item is a matrix. A column's taps are
- * `runs` runs, each padded to whole words. */
+ * `runs` runs, each padded to whole words. A tap of two bytes has its zero point taken off. */
 typedef struct {
   int32_t lanes, panel_vectors, vectors; /* Of the kernel that will read them. */
   int32_t columns, runs, run, word_taps, tap_bytes;
   int32_t depthwise;    /* The weights are [tap][column], and columns repeat in vw_zip's order. */
+  int32_t winograd;     /* The weights are 9 runs, which become INTEGER_POINTS. */
   int32_t terms_stride; /* From one matrix to the next. */
   int32_t weights_unsigned, weights_zero, staged_zero, gives;
 } integer_pack_params;

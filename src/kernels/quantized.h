@@ -16,15 +16,16 @@ typedef struct {
 } convert_params;
 DECLARE_KERNEL(convert);
 
-/* The low byte of floor(clamp(y + bias)), where `low` is not negative. y is either
+/* clamp(truncate(y + bias) - BINARY_BYTES_LIFT), where y + bias fits an int32. y is either
  * a * factors[0] + b * factors[1], or (a - zero_points[0]) * (b - zero_points[1]) * factors[0].
  * Buffers: a, b; output, all of one 8-bit type. b has `period` elements. If that is fewer than
  * `count` they repeat, and scratch holds `period` + QUANTIZED_BLOCK bytes. */
 typedef struct {
-  int32_t type, multiplies, count, period, zero_points[2];
-  float factors[2], bias, low, high;
+  int32_t type, multiplies, count, period, zero_points[2], low, high;
+  float factors[2], bias;
 } binary_bytes_params;
 DECLARE_KERNEL(binary_bytes);
+enum { BINARY_BYTES_LIFT = 256 };
 
 /* clamp((x - zero_point) * factor + out_zero_point), where a negative difference takes the second
  * factor. Either type may be int32 too. Buffers: x; output. */
@@ -86,5 +87,10 @@ typedef struct {
 } softmax_narrow_params;
 DECLARE_KERNEL(softmax_narrow);
 enum { SOFTMAX_ONE = 1 << 30 };
+
+/* The same, for 8 bits in and out, no logarithm, rows of at least SOFTMAX_BLOCK, and a result's
+ * scale of at least 1 / SOFTMAX_ONE. Scratch holds an int32 for each element of a row. */
+DECLARE_KERNEL(softmax_bytes);
+enum { SOFTMAX_BLOCK = 32 };
 
 #endif

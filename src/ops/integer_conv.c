@@ -1,10 +1,16 @@
 #include "ops/integer_conv.h"
 
+#include <string.h>
+
 #include "plan/planner.h"
 
 /* A band should stay in the first cache, unless that means fetching large weights many times. */
 enum { SMALL_BAND = 16 << 10, LARGE_BAND = 128 << 10, LARGE_FILTER = 128 << 10 };
 enum { FEWEST_PIXELS = 24, MOST_PIXELS = 480, FEWEST_DEPTHWISE_ROWS = 8 };
+
+/* For Winograd's method: the squares in a band, how many a last tile wastes, and the channels that
+ * its transforms take as long as. */
+enum { BAND_SQUARES = 96, IDLE_SQUARES = 4, TRANSFORM_CHANNELS = 8 };
 
 static void integer_conv_infer(inlay_builder *b, const inlay_node *node, inlay_form *output) {
   const inlay_integer_conv_attrs *attrs = node->attrs;
@@ -32,8 +38,10 @@ typedef struct {
   const inlay_kernel *kernel;
   integer_params p;
   integer_pack_params pack;
-  int64_t staged_bytes; /* Of one element. */
+  int64_t staged_bytes;  /* Of one element. */
+  int64_t scratch_bytes; /* 0 until the bands are chosen. */
   inlay_place taps, pixels;
+  inlay_place terms[3]; /* The filter, the bias and the scales. */
 } lowering;
 
 static int64_t line_bytes(const lowering *l) {
@@ -44,10 +52,20 @@ static int64_t signed_filter_zero(const inlay_integer_conv_attrs *attrs) {
   return attrs->filter_zero - (attrs->filter_type == INLAY_UINT8 ? 128 : 0);
 }
 
-/* Byte dots need weights that still fit a byte once their zero point is taken off. */
+/* The products that make one number of the result. */
+static int64_t depth_of(const lowering *l) {
+  return (int64_t)l->p.y.taps * l->p.x.taps *
+         (l->attrs->depthwise ? 1 : inlay_dim(l->node->inputs[CONV_FILTER], -1));
+}
+
+/* A byte has no room to take a zero point off a weight, so the sums must be put right afterwards.
+ */
 static void choose_signs(lowering *l) {
   const inlay_integer_conv_attrs *attrs = l->attrs;
-  bool of_bytes = l->target.byte_dots != INLAY_NO_BYTE_DOTS && !signed_filter_zero(attrs);
+  bool of_bytes =
+      l->target.byte_dots != INLAY_NO_BYTE_DOTS &&
+      (!signed_filter_zero(attrs) || (!attrs->depthwise && depth_of(l) <= INTEGER_MOST_TOTALLED));
+  l->p.weights_zero = of_bytes ? signed_filter_zero(attrs) : 0;
   bool staged_unsigned =
       of_bytes ? l->target.byte_dots == INLAY_UNSIGNED_BYTE_DOTS : attrs->depthwise;
   bool flips = staged_unsigned != (l->node->inputs[CONV_X]->form.type == INLAY_UINT8);
@@ -92,8 +110,10 @@ static bool choose_bands(lowering *l, int64_t bytes, int64_t fewest, int64_t mos
   rows = inlay_round_up(inlay_divide_up(p->y.out, inlay_divide_up(p->y.out, rows)), fewest);
   p->band_rows = inlay_min(rows, p->y.out);
   p->bands = inlay_divide_up(p->y.out, p->band_rows);
-  return inlay_plan_fits(l->planner,
-                         (double)window_span(&p->y, p->band_rows) * (double)line_bytes(l));
+  int64_t lines = window_span(&p->y, p->band_rows);
+  if (!inlay_plan_fits(l->planner, (double)lines * (double)line_bytes(l))) return false;
+  l->scratch_bytes = lines * line_bytes(l) + INTEGER_SLACK;
+  return true;
 }
 
 static int32_t *new_offsets(const lowering *l, int64_t count, inlay_place *place) {
@@ -119,15 +139,56 @@ static void list_windows(lowering *l) {
                   : 0;
 }
 
+/* How many pixels of a row to take as one, so that a few columns fill a vector. */
+static int64_t pixels_abreast(const lowering *l) {
+  const integer_params *p = &l->p;
+  inlay_value *const *inputs = l->node->inputs;
+  if (!inputs[CONV_FILTER]->data || inlay_rank(inputs[CONV_FILTER]) != 4 ||
+      (inputs[CONV_BIAS] && !inputs[CONV_BIAS]->data) || p->x.stride > p->x.taps ||
+      depth_of(l) > INTEGER_MOST_TOTALLED / l->target.lanes)
+    return 1;
+  int64_t count = inlay_max(l->target.lanes / p->columns, 1);
+  while (p->x.out % count) count--;
+  return count;
+}
+
+/* Makes the columns those of `count` pixels. Each has the filter at its own place in a wider one.
+ */
+static void put_abreast(lowering *l, int64_t count) {
+  integer_params *p = &l->p;
+  inlay_value *const *inputs = l->node->inputs;
+  int64_t run = (int64_t)p->x.taps * p->channels, shift = (int64_t)p->x.stride * p->channels;
+  int64_t wider = run + (count - 1) * shift, runs = (int64_t)p->columns * p->y.taps;
+  uint8_t *filter = inlay_plan_constant(l->planner, count * runs * wider, &l->terms[0]);
+  for (int64_t i = 0; filter && i < count * runs; i++, filter += wider) {
+    memset(filter, l->attrs->filter_zero, wider);
+    memcpy(filter + i / runs * shift, (const uint8_t *)inputs[CONV_FILTER]->data + i % runs * run,
+           run);
+  }
+  for (int term = 1; term < 3; term++) {
+    const inlay_value *row = inputs[CONV_FILTER + term];
+    size_t bytes = p->columns * sizeof(int32_t);
+    char *rows = row ? inlay_plan_constant(l->planner, count * bytes, &l->terms[term]) : NULL;
+    for (int64_t i = 0; rows && i < count; i++) memcpy(rows + i * bytes, row->data, bytes);
+  }
+  p->columns *= count;
+  p->x.taps += (count - 1) * p->x.stride;
+  p->x.stride *= count;
+  p->x.out /= count;
+}
+
 static void lay_out_conv(lowering *l) {
   const inlay_value *filter = l->node->inputs[CONV_FILTER];
   integer_params *p = &l->p;
   int64_t inputs = inlay_dim(filter, -1);
   p->groups = p->channels / inputs;
-  p->columns = l->pack.columns = inlay_dim(filter, -4) / p->groups;
+  p->columns = inlay_dim(filter, -4) / p->groups;
   /* Where they can, the taps along x make one run. */
   bool joined = p->groups == 1 && p->x.dilation == 1;
-  l->pack.run = joined ? p->x.taps * inputs : inputs;
+  int64_t abreast = joined ? pixels_abreast(l) : 1;
+  if (abreast > 1) put_abreast(l, abreast);
+  l->pack.columns = p->columns;
+  p->run = l->pack.run = joined ? p->x.taps * inputs : inputs;
   l->pack.runs = joined ? p->y.taps : p->y.taps * p->x.taps;
   l->pack.terms_stride = p->groups > 1 ? p->columns : 0;
   l->pack.vectors = inlay_divide_up(p->columns, l->target.lanes);
@@ -142,7 +203,48 @@ static void lay_out_conv(lowering *l) {
   int64_t bytes = inlay_count(filter) > LARGE_FILTER ? LARGE_BAND : SMALL_BAND;
   int64_t fewest = inlay_divide_up(FEWEST_PIXELS, p->x.out);
   if (p->y.taps > p->y.stride) fewest = inlay_max(fewest, 4); /* Bands stage shared rows again. */
-  if (choose_line(l, 1) && choose_bands(l, bytes, fewest, MOST_PIXELS / p->x.out)) list_windows(l);
+  if (!choose_line(l, 1) || !choose_bands(l, bytes, fewest, MOST_PIXELS / p->x.out)) return;
+  list_windows(l);
+  if (!p->weights_zero) return;
+  l->scratch_bytes = inlay_round_up(l->scratch_bytes, sizeof(int32_t));
+  p->excess_at = l->scratch_bytes;
+  l->scratch_bytes += ((int64_t)p->band_rows * p->x.out + INTEGER_MOST_ROWS) * sizeof(int32_t);
+}
+
+/* Whether Winograd's method can serve, and saves more than its transforms and padding cost. */
+static bool suits_winograd(const lowering *l) {
+  const integer_params *p = &l->p;
+  const inlay_value *filter = l->node->inputs[CONV_FILTER];
+  for (int i = 0; i < 2; i++) {
+    const window_axis *axis = i ? &p->x : &p->y;
+    if (axis->taps != 3 || axis->stride != 1 || axis->dilation != 1) return false;
+  }
+  if (p->word_taps != 2 || !filter->data || inlay_dim(filter, -1) != p->channels ||
+      p->channels > INTEGER_WINOGRAD_CHANNELS)
+    return false;
+  int64_t vectors = inlay_divide_up(inlay_dim(filter, -4), l->target.lanes);
+  int64_t squares = inlay_divide_up(p->y.out, 2) * inlay_divide_up(p->x.out, 2) + IDLE_SQUARES;
+  return (double)squares * INTEGER_POINTS * (p->channels + TRANSFORM_CHANNELS) *
+             (double)inlay_round_up(vectors, 2) <
+         (double)p->y.out * p->x.out * 9 * p->channels * (double)vectors;
+}
+
+static void lay_out_winograd(lowering *l) {
+  integer_params *p = &l->p;
+  l->kernel = &inlay_kernel_integer_winograd;
+  p->groups = 1;
+  p->columns = l->pack.columns = inlay_dim(l->node->inputs[CONV_FILTER], -4);
+  p->band_items = inlay_divide_up(p->columns, (int64_t)2 * l->target.lanes);
+  l->pack.winograd = true;
+  l->pack.runs = INTEGER_POINTS;
+  l->pack.run = p->channels;
+  l->pack.panel_vectors = 2;
+  l->pack.vectors = 2 * p->band_items;
+  p->words = packed_column_words(&l->pack);
+  int64_t rows = 2 * inlay_divide_up(BAND_SQUARES, inlay_divide_up(p->x.out, 2));
+  if (!choose_line(l, 1) || !choose_bands(l, 0, inlay_max(rows, 4), 0)) return;
+  l->scratch_bytes += line_bytes(l) + (INTEGER_POINTS * INTEGER_SQUARES + 1) *
+                                          integer_point_bytes(p, l->target.lanes);
 }
 
 /* A word that is short of taps repeats its last, with a weight of zero. */
@@ -187,10 +289,7 @@ static inlay_place pack_filter(lowering *l) {
   double bytes = (double)l->pack.vectors * l->pack.lanes * (double)packed_column_bytes(&l->pack);
   if (!inlay_plan_fits(l->planner, bytes * (double)matrices)) return INLAY_NO_PLACE;
   l->p.image_bytes = per_image ? (int32_t)bytes : 0;
-  inlay_place places[] = {inlay_place_of(l->planner, inputs[CONV_FILTER]),
-                          inlay_place_of(l->planner, inputs[CONV_BIAS]),
-                          inlay_place_of(l->planner, inputs[CONV_SCALES])};
-  inlay_call call = {&inlay_kernel_integer_pack, &l->pack, matrices, places, .input_count = 3};
+  inlay_call call = {&inlay_kernel_integer_pack, &l->pack, matrices, l->terms, .input_count = 3};
   return inlay_plan_derive(l->planner, &call, (size_t)bytes * matrices);
 }
 
@@ -202,20 +301,23 @@ static void integer_conv_lower(inlay_planner *planner, const inlay_node *node) {
                       .x = inlay_window_axis(node, 1),
                       .channels = inlay_dim(x, 3)}};
   l.pack.lanes = l.target.lanes;
+  for (int term = 0; term < 3; term++)
+    l.terms[term] = inlay_place_of(planner, node->inputs[CONV_FILTER + term]);
+  uint64_t multiply_adds = (uint64_t)inlay_count(result) * depth_of(&l);
   choose_signs(&l);
   choose_result(&l);
-  (l.attrs->depthwise ? lay_out_depthwise : lay_out_conv)(&l);
-  if (!l.taps.buffer) return;
+  if (l.attrs->depthwise)
+    lay_out_depthwise(&l);
+  else
+    (suits_winograd(&l) ? lay_out_winograd : lay_out_conv)(&l);
+  if (!l.scratch_bytes || !inlay_plan_fits(planner, (double)l.scratch_bytes)) return;
   inlay_place packed = pack_filter(&l);
-  inlay_plan_call(
-      planner,
-      &(inlay_call){
-          l.kernel, &l.p, inlay_dim(x, 0) * l.p.bands * l.p.band_items,
-          INLAY_PLACES(inlay_place_of(planner, x), packed, l.taps, l.pixels,
-                       inlay_place_of(planner, node->inputs[CONV_RANGES]),
-                       inlay_place_of(planner, result)),
-          .scratch_bytes = window_span(&l.p.y, l.p.band_rows) * line_bytes(&l) + INTEGER_SLACK,
-          .multiply_adds = (uint64_t)inlay_count(result) * l.pack.runs * l.pack.run});
+  inlay_plan_call(planner,
+                  &(inlay_call){l.kernel, &l.p, inlay_dim(x, 0) * l.p.bands * l.p.band_items,
+                                INLAY_PLACES(inlay_place_of(planner, x), packed, l.taps, l.pixels,
+                                             inlay_place_of(planner, node->inputs[CONV_RANGES]),
+                                             inlay_place_of(planner, result)),
+                                .scratch_bytes = l.scratch_bytes, .multiply_adds = multiply_adds});
 }
 
 const inlay_op inlay_op_integer_conv = {

@@ -40,11 +40,10 @@ static void integer_lstm_lower(inlay_planner *planner, const inlay_node *node) {
   places[INTEGER_LSTM_SEQUENCE] = inlay_place_of(planner, node->outputs[0]);
   places[INTEGER_LSTM_CELLS] = inlay_place_of(planner, node->outputs[1]);
   int64_t chain = inlay_max(p.steps, 1);
-  inlay_plan_call(
-      planner,
-      &(inlay_call){&inlay_kernel_integer_lstm, &p, p.batch * chain, places, INTEGER_LSTM_SEQUENCE,
-                    2, .scratch_bytes = 2 * sizeof(int32_t) * integer_lstm_width(&p),
-                    .multiply_adds = inlay_recurrence_products(node), .chain = chain});
+  inlay_plan_call(planner,
+                  &(inlay_call){&inlay_kernel_integer_lstm, &p, p.batch * chain, places,
+                                INTEGER_LSTM_SEQUENCE, 2, .scratch_bytes = integer_lstm_scratch(&p),
+                                .multiply_adds = inlay_recurrence_products(node), .chain = chain});
 }
 
 static const inlay_op integer_lstm_op = {

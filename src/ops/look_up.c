@@ -22,7 +22,18 @@ static void look_up_lower(inlay_planner *planner, const inlay_node *node) {
 static const inlay_op look_up_op = {
     .name = "look_up", .infer = look_up_infer, .lower = look_up_lower};
 
+inlay_value *inlay_look_up_source(inlay_value *y) {
+  const inlay_node *node = inlay_producer_if(y, &look_up_op);
+  return node && inlay_type_size(y->form.type) == 1 ? node->inputs[0] : y;
+}
+
+inlay_value *inlay_look_up_table(inlay_builder *b, inlay_value *y) {
+  return inlay_look_up_source(y) == y ? inlay_every_byte(b, y->form.type) : y->producer->inputs[1];
+}
+
 inlay_value *inlay_look_up(inlay_builder *b, inlay_value *x, inlay_value *table) {
+  inlay_value *source = inlay_look_up_source(x);
+  if (source != x) return inlay_look_up(b, source, inlay_look_up(b, x->producer->inputs[1], table));
   return inlay_apply(b, &look_up_op, (inlay_value *[]){x, table}, 2, NULL, 0);
 }
 

@@ -38,6 +38,10 @@ inlay_value *inlay_quantized_softmax(inlay_builder *b, inlay_encoded x, float be
 inlay_value *inlay_every_byte(inlay_builder *b, inlay_type type);
 inlay_value *inlay_look_up(inlay_builder *b, inlay_value *x, inlay_value *table);
 
+/* Bytes as a look-up: what y was looked up from, or else y itself; and the table from that to y. */
+inlay_value *inlay_look_up_source(inlay_value *y);
+inlay_value *inlay_look_up_table(inlay_builder *b, inlay_value *y);
+
 /* The table for a real function, which is called only now. */
 inlay_value *inlay_tabulate(inlay_builder *b, float (*function)(float), inlay_encoding from,
                             inlay_encoding to);

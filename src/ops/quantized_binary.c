@@ -47,14 +47,21 @@ static bool order_for_bytes(inlay_encoded *x, inlay_encoded *y, inlay_type type)
   return repeats_in(y->value, x->value);
 }
 
-/* Adding 256 changes no byte, and makes the result positive, so that truncating rounds it. */
+/* The lift makes any result that is not clamped positive, so that truncating rounds it. */
 static inlay_value *apply_to_bytes(inlay_builder *b, binary_bytes_params p, double offset,
                                    inlay_value *x, inlay_value *y, inlay_encoding to) {
   p.type = to.type;
-  p.bias = (float)(256.5 + to.zero_point + offset);
-  p.low = (float)(to.low + 256);
-  p.high = (float)(to.high + 256);
-  return INLAY_APPLY(b, bytes_op, p, x, y);
+  p.bias = (float)(BINARY_BYTES_LIFT + 0.5 + to.zero_point + offset);
+  p.low = to.low;
+  p.high = to.high;
+  /* A function of one tensor, such as x * logistic(x), is worked out once for each byte. */
+  inlay_value *source = inlay_look_up_source(x);
+  bool beside_number = y->data && inlay_count(y) == 1;
+  if (x->data || (!beside_number && inlay_look_up_source(y) != source))
+    return INLAY_APPLY(b, bytes_op, p, x, y);
+  inlay_value *table = inlay_look_up_table(b, x);
+  if (!beside_number) y = inlay_look_up_table(b, y);
+  return inlay_look_up(b, source, INLAY_APPLY(b, bytes_op, p, table, y));
 }
 
 /* Past this, the kernel's bias would lose the digits that rounding needs. */

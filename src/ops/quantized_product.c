@@ -16,12 +16,15 @@ static bool expect_scales(inlay_builder *b, const inlay_quantized_product *q, in
       "the filter needs one scale, or one for each of its %" PRId64 " outputs", columns);
 }
 
+/* Attention's keys have often just been transposed, and the two moves then make one. */
 static inlay_value *swap_last_axes(inlay_builder *b, inlay_value *x) {
-  int64_t order[INLAY_MAX_RANK];
-  int rank = inlay_rank(x);
-  for (int axis = 0; axis < rank; axis++)
-    order[axis] = axis < rank - 2 ? axis : 2 * rank - 3 - axis;
-  return inlay_transpose(b, x, order);
+  const inlay_node *moved = inlay_producer_if(x, &inlay_op_view);
+  inlay_view view = moved ? *(const inlay_view *)moved->attrs : inlay_whole_view(x), swapped = view;
+  for (int last = view.shape.rank - 1, i = 0; i < 2; i++) {
+    swapped.shape.dim[last - i] = view.shape.dim[last - !i];
+    swapped.stride[last - i] = view.stride[last - !i];
+  }
+  return inlay_add_view(b, moved ? moved->inputs[0] : x, swapped);
 }
 
 /* Gives a stack of matrices the leading axes of `result`. */
@@ -102,6 +105,11 @@ inlay_value *inlay_quantized_conv(inlay_builder *b, inlay_quantized_product q,
     return &b->failed;
   inlay_shape shape = q.x->form.shape;
   int64_t channels = shape.dim[3], outputs = inlay_dim(q.weights, depthwise ? 3 : 0);
+  if (depthwise && channels == 1 && outputs > 1 && inlay_dim(q.weights, 0) == 1) {
+    /* Every output reads the one channel, as in a plain convolution. */
+    q.weights = inlay_transpose(b, q.weights, (int64_t[]){3, 1, 2, 0});
+    depthwise = false;
+  }
   if (depthwise && channels && outputs > channels && outputs % channels == 0)
     q.x = inlay_repeat(b, q.x, 3, outputs / channels);
   inlay_integer_conv_attrs attrs = {.window.axes = {axes[0], axes[1]}, .depthwise = depthwise};

@@ -104,10 +104,13 @@ static void softmax_lower(inlay_planner *planner, const inlay_node *node) {
   const inlay_shape *shape = &node->inputs[0]->form.shape;
   softmax_narrow_params p = *(const softmax_narrow_params *)node->attrs;
   p.size = shape->dim[shape->rank - 1];
+  bool by_blocks = p.out_type != INLAY_INT16 && !p.logarithm && p.size >= SOFTMAX_BLOCK &&
+                   p.size <= INT32_MAX / 4 && p.out_scale >= 1.0f / SOFTMAX_ONE;
   inlay_plan_node(
       planner, node,
-      (inlay_call){&inlay_kernel_softmax_narrow, &p, inlay_shape_span(shape, 0, shape->rank - 1),
-                   .in_place = p.type == p.out_type});
+      (inlay_call){by_blocks ? &inlay_kernel_softmax_bytes : &inlay_kernel_softmax_narrow, &p,
+                   inlay_shape_span(shape, 0, shape->rank - 1), .in_place = p.type == p.out_type,
+                   .scratch_bytes = by_blocks ? p.size * sizeof(int32_t) : 0});
 }
 
 static const inlay_op softmax_op = {

@@ -21,10 +21,12 @@ void inlay_merge_axes(inlay_shape *shape, int64_t *const *strides, int count) {
 /* The axis that is contiguous in the source, if it and the last are worth transposing as a pair. */
 static int transposed_axis(const inlay_copy *copy) {
   int last = copy->shape.rank - 1;
-  if (copy->element_bytes != 4 || last < 1 || copy->to[last] != 1 || copy->from[last] <= 1)
+  int64_t fewest = copy->element_bytes == 1 ? 8 : 4;
+  if ((copy->element_bytes != 4 && copy->element_bytes != 1) || last < 1 || copy->to[last] != 1 ||
+      copy->from[last] <= 1)
     return -1;
   for (int axis = 0; axis < last; axis++)
-    if (copy->from[axis] == 1 && copy->shape.dim[axis] >= 4 && copy->shape.dim[last] >= 4)
+    if (copy->from[axis] == 1 && copy->shape.dim[axis] >= fewest && copy->shape.dim[last] >= fewest)
       return axis;
   return -1;
 }
@@ -32,7 +34,8 @@ static int transposed_axis(const inlay_copy *copy) {
 static void plan_transpose(inlay_planner *planner, const inlay_copy *copy, int columns,
                            inlay_place from, inlay_place to) {
   int rows = copy->shape.rank - 1;
-  transpose_params p = {.rows = copy->shape.dim[rows],
+  transpose_params p = {.of_bytes = copy->element_bytes == 1,
+                        .rows = copy->shape.dim[rows],
                         .columns = copy->shape.dim[columns],
                         .row_stride = copy->from[rows],
                         .column_stride = copy->to[columns],
@@ -47,7 +50,8 @@ static void plan_transpose(inlay_planner *planner, const inlay_copy *copy, int c
     items *= copy->shape.dim[axis];
   }
   inlay_plan_call(planner, &(inlay_call){&inlay_kernel_transpose, &p, items, INLAY_PLACES(from, to),
-                                         .effort = 8.0 * (double)inlay_shape_count(&copy->shape)});
+                                         .effort = 2.0 * (double)copy->element_bytes *
+                                                   (double)inlay_shape_count(&copy->shape)});
 }
 
 void inlay_plan_copy(inlay_planner *planner, inlay_copy copy, inlay_place from, inlay_place to) {

@@ -190,6 +190,60 @@ TEST(depthwise_convolutions) {
   }
 }
 
+/* Shapes that have a method of their own on some instruction set. */
+TEST(special_convolutions) {
+  static const struct {
+    const char *why;
+    int height, width, inputs, outputs, taps, stride;
+    bool depthwise;
+  } cases[] = {
+      {"squares", 8, 12, 16, 32, 3, 1, false},
+      {"squares at odd edges", 13, 11, 33, 59, 3, 1, false},
+      {"squares in several bands", 23, 21, 19, 31, 3, 1, false},
+      {"two pixels abreast", 5, 12, 3, 8, 3, 2, false},
+      {"three pixels abreast", 4, 9, 5, 5, 3, 1, false},
+      {"one column", 3, 16, 18, 1, 2, 1, false},
+      {"a window of several vectors", 3, 3, 70, 9, 2, 1, false},
+      {"one channel, multiplied", 9, 8, 1, 8, 4, 2, true},
+      {"few channels in phases", 7, 21, 16, 16, 3, 2, true},
+  };
+  for (int i = 0, mark = cleanup_mark(); i < COUNT(cases) * COUNT(schemes);
+       i++, clean_up_to(mark)) {
+    const scheme s = schemes[i / COUNT(cases)];
+    int which = i % COUNT(cases), taps = cases[which].taps, outputs = cases[which].outputs;
+    bool depthwise = cases[which].depthwise;
+    if (s.x == INLAY_INT16 || (is_hybrid(&s) && (s.x_zero ? outputs == 1 : depthwise))) continue;
+    subgraph *g = new_seeded_graph(i + 1);
+    ints shape = SHAPE(1, cases[which].height, cases[which].width, cases[which].inputs);
+    product p = {.weights_axis = depthwise ? 3 : 0, .span = element_count(shape)};
+    p.x = steps_input(g, &s, shape, p.span);
+    p.weights = steps_weights(
+        g, &s, depthwise ? SHAPE(1, taps, taps, outputs) : SHAPE(outputs, taps, taps, shape.at[3]),
+        true);
+    p.bias = steps_bias(g, &s, outputs);
+    p.y = (depthwise ? depthwise_conv : conv)(
+        p.x, p.weights, p.bias,
+        (window){PAD_SAME, .stride = {cases[which].stride, cases[which].stride}});
+    CHECK(encode(p, &s), EXACT, "%s, %s", cases[which].why, s.name);
+  }
+}
+
+/* Winograd's method finds four times each sum, which fits an int32 up to 1827 channels. */
+TEST(the_largest_sums) {
+  static const scheme s = {"extreme", INLAY_UINT8, INLAY_UINT8, INLAY_INT32, INLAY_UINT8,
+                           128,       0,           128,         false,       0};
+  for (int channels = 1827, mark = cleanup_mark(); channels <= 1828;
+       channels++, clean_up_to(mark)) {
+    subgraph *g = new_graph();
+    product p = {.x = steps_input(g, &s, SHAPE(1, 6, 6, channels), 1),
+                 .weights = steps_weights(g, &s, SHAPE(16, 3, 3, channels), true)};
+    FOR_EACH_ELEMENT (i, p.x) p.x->values[i] = -128;
+    FOR_EACH_ELEMENT (i, p.weights) p.weights->values[i] = 255;
+    p.y = conv(p.x, p.weights, NULL, (window){PAD_SAME});
+    CHECK(encode(p, &s), EXACT, "%d channels", channels);
+  }
+}
+
 TEST(dense_layers) {
   static const struct {
     int rows, depth, columns;
@@ -279,6 +333,19 @@ TEST(batch_matmuls) {
     option_byte(last_op(g), 2, s.x_zero != 0);
     CHECK(encode(p, &s), EXACT, "%s, turn %d", s.name, i % 8);
   }
+}
+
+TEST(a_batch_matmul_takes_in_a_transpose) {
+  const scheme *s = &schemes[2];
+  subgraph *g = new_graph();
+  tensor *keys = steps_weights(g, s, SHAPE(19, 2, 21), false);
+  product p = {.x = steps_input(g, s, SHAPE(2, 9, 21), 1),
+               .weights = transpose(keys, INTS(1, 2, 0))};
+  p.y = batch_matmul(p.x, p.weights, false, false);
+  encode(p, s);
+  declare(keys, s->weights, s->weights_zero, 0, 1, p.weights->quantization.scales);
+  int steps = CHECK(p.y, EXACT, "keys").step_count;
+  EXPECT(steps == 3, "one move, packing and the product take %d steps", steps);
 }
 
 /* Each pixel of x adds a patch to y. */
@@ -374,7 +441,8 @@ TEST(faulty_quantization) {
   expect_refusal(p.y->graph, INLAY_UNSUPPORTED, "no scale");
 }
 
-TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(dense_layers),
-          CASE(shuffled_weights), CASE(depth_zero_leaves_the_bias), CASE(batch_matmuls),
-          CASE(transposed_convolutions), CASE(padding_joins_the_convolution), CASE(int4_weights),
-          CASE(faulty_quantization))
+TEST_MAIN(CASE(convolutions), CASE(depthwise_convolutions), CASE(special_convolutions),
+          CASE(the_largest_sums), CASE(dense_layers), CASE(shuffled_weights),
+          CASE(depth_zero_leaves_the_bias), CASE(batch_matmuls),
+          CASE(a_batch_matmul_takes_in_a_transpose), CASE(transposed_convolutions),
+          CASE(padding_joins_the_convolution), CASE(int4_weights), CASE(faulty_quantization))

@@ -136,6 +136,23 @@ TEST(dequantize_and_requantize) {
   }
 }
 
+TEST(requantize_int32_at_its_ends) {
+  static const struct {
+    double scale;
+    int zero_point;
+    double want[5];
+  } cases[] = {{0x1p-17, 0, {-16384, -1, 0, 1, 16384}},
+               {0x1p-17, 1 << 30, {-24576, -8193, -8192, -8192, 8192}},
+               {3, 0, {-32768, -32768, 0, 32767, 32767}}};
+  for (int i = 0; i < COUNT(cases); i++) {
+    tensor *x = input_of(new_graph(), INLAY_INT32, SHAPE(5),
+                         VALUES(INT32_MIN, -65536, 0, 65536, INT32_MAX));
+    scaled(x, cases[i].scale, cases[i].zero_point);
+    CHECK(scaled(apply(OP_QUANTIZE, TENSORS(x), INLAY_INT16, x->shape, cases[i].want), 1, 0), EXACT,
+          "case %d", i);
+  }
+}
+
 TEST(fake_quant) {
   tensor *x = input_of(new_graph(), INLAY_FLOAT32, SHAPE(5), VALUES(-9, -0.3, 0.2, 0.8, 9));
   tensor *y =
@@ -169,6 +186,35 @@ TEST(the_first_operand_repeats) {
     tensor *y =
         binary(i ? OP_SUB : OP_MUL, x, operand(x->graph, INLAY_INT8, SHAPE(3, 1100), -1, 2));
     check(covering(y, INLAY_INT8, -5, 4), INLAY_INT8, nearest, "a period past a block");
+  }
+}
+
+/* Gives y a scale, and the real numbers nearest to its own that `type` then holds. */
+static tensor *rounded(tensor *y, inlay_type type, double low, double high) {
+  covering(y, type, low, high);
+  FOR_EACH_ELEMENT (i, y)
+    y->values[i] = (round(stored(y, type, y->values[i])) - y->quantization.zero_points[0]) *
+                   y->quantization.scales[0];
+  return y;
+}
+
+TEST(a_function_of_one_tensor_is_one_step) {
+  for (const inlay_type *type = types; *type != INLAY_INT16; type++) {
+    tensor *x = operand(new_graph(), *type, SHAPE(7, 151), -4, 3);
+    tensor *three = covering(add_scalar(x->graph, INLAY_FLOAT32, 3), *type, 0, 3);
+    tensor *steps[4] = {unary(OP_LOGISTIC, x)};
+    steps[1] = binary(OP_MUL, x, rounded(steps[0], *type, 0, 1));
+    steps[2] = binary(OP_ADD, rounded(steps[1], *type, -0.3137, 3.1), three);
+    steps[3] = unary(OP_SIN, rounded(steps[2], *type, 0, 6.2931));
+    tensor *y = binary(OP_SUB, rounded(steps[3], *type, -1.0713, 1), steps[0]);
+    covering(y, *type, -2.1, 1.2377);
+    FOR_EACH_ELEMENT (i, y) y->values[i] = round(stored(y, *type, y->values[i]));
+    store_inputs(x->graph, *type);
+    three->values[0] = most(*type);
+    for (int i = 0; i < 4; i++) steps[i]->type = *type;
+    three->type = y->type = *type;
+    int count = CHECK(y, EXACT, "%s", inlay_type_name(*type)).step_count;
+    EXPECT(count == 1, "it takes %d steps", count);
   }
 }
 
@@ -272,6 +318,31 @@ TEST(softmaxes) {
   }
 }
 
+TEST(softmax_in_blocks) {
+  static const int sizes[] = {31, 32, 33, 64, 197, 1001};
+  for (int i = 0; i < 2 * COUNT(sizes); i++) {
+    inlay_type type = types[i % 2];
+    int size = sizes[i / 2];
+    tensor *x = operand(new_graph(), type, SHAPE(4, size), -9, 9);
+    /* Three rows are at the least stored number, but for a first or a last at the most. */
+    for (int k = 0; k < 3 * size; k++)
+      x->values[k] = ((k == 0 || k == 2 * size - 1 ? most(type) : least(type)) -
+                      x->quantization.zero_points[0]) *
+                     x->quantization.scales[0];
+    check(scaled(softmax(x, 1), 0x1p-8, (int)least(type)), type, 0.5001, "blocks");
+  }
+}
+
+TEST(byte_transposes) {
+  static const ints shapes[] = {
+      {3, {2, 8, 8}}, {3, {3, 19, 37}}, {3, {1, 1027, 41}}, {3, {2, 7, 9}}};
+  for (int i = 0; i < COUNT(shapes); i++) {
+    tensor *x = operand(new_graph(), INLAY_INT8, shapes[i], -4, 3);
+    check(like(transpose(x, i % 2 ? INTS(2, 0, 1) : INTS(0, 2, 1)), x), INLAY_INT8, 0.01,
+          "transpose");
+  }
+}
+
 TEST(floored_division_ignores_scales) {
   for (int i = 0; i < 4; i++) {
     inlay_type type = i & 1 ? INLAY_INT8 : INLAY_INT16;
@@ -369,10 +440,12 @@ TEST(extreme_scales_stay_defined) {
 }
 
 TEST_MAIN(CASE(quantize_rounds_ties_away_and_saturates), CASE(quantize_divides_near_ties),
-          CASE(a_scale_for_each_channel), CASE(dequantize_and_requantize), CASE(fake_quant),
-          CASE(arithmetic), CASE(the_first_operand_repeats), CASE(maximum_and_comparisons),
-          CASE(functions_of_one_number), CASE(int16_tanh_and_logistic), CASE(pools),
-          CASE(reductions), CASE(softmaxes), CASE(floored_division_ignores_scales),
+          CASE(a_scale_for_each_channel), CASE(dequantize_and_requantize),
+          CASE(requantize_int32_at_its_ends), CASE(fake_quant), CASE(arithmetic),
+          CASE(the_first_operand_repeats), CASE(a_function_of_one_tensor_is_one_step),
+          CASE(maximum_and_comparisons), CASE(functions_of_one_number),
+          CASE(int16_tanh_and_logistic), CASE(pools), CASE(reductions), CASE(softmaxes),
+          CASE(softmax_in_blocks), CASE(byte_transposes), CASE(floored_division_ignores_scales),
           CASE(l2_normalization), CASE(bilinear_resizing), CASE(joining_and_padding),
           CASE(hybrid_embedding), CASE(unsound_encodings_are_refused),
           CASE(extreme_scales_stay_defined))

@@ -1,25 +1,84 @@
 #include "kernels/integer_product.h"
 
+enum { PACK_BLOCK = 16 };
+
+/* Packs a block of taps that lie side by side, in a loop that compilers vectorize. A word has
+ * `taps` of them, which like `wide` must be a constant. Returns their total as unsigned bytes. */
+KERNEL_INLINE uint32_t pack_block(int taps, int wide, const uint8_t *weights, int flip, int zero,
+                                  uint8_t *out, ptrdiff_t stride) {
+  uint8_t bytes[PACK_BLOCK];
+  int16_t halves[PACK_BLOCK];
+  uint16_t total = 0;
+  for (int i = 0; i < PACK_BLOCK; i++) {
+    const uint8_t weight = (uint8_t)(weights[i] ^ flip);
+    bytes[i] = (uint8_t)(weight ^ 128);
+    halves[i] = (int16_t)(weight - zero);
+    total = (uint16_t)(total + weight);
+  }
+  UNROLL for (int i = 0; i < PACK_BLOCK; i += taps, out += stride)
+      memcpy(out, wide ? (const void *)(halves + i) : bytes + i, (size_t)taps << wide);
+  return total;
+}
+
 /* Writes one column's words, `stride` bytes apart, and returns the total of its weights. */
 KERNEL_INLINE uint32_t pack_column_words(const integer_pack_params *p, const uint8_t *weights,
                                          uint8_t *out, ptrdiff_t stride) {
   const ptrdiff_t step = p->depthwise ? p->columns : 1, run = p->run, taps = p->word_taps;
   const int flip = p->weights_unsigned ? 0 : 128, zero = p->weights_zero + flip;
   const int wide = p->tap_bytes == 2;
+  const ptrdiff_t block_stride = PACK_BLOCK / (taps == 4 ? 4 : 2) * stride;
   uint32_t total = 0;
   for (ptrdiff_t first = 0, end = p->runs * run; first < end; first += run) {
-    for (ptrdiff_t k = 0; k < run; k += taps, out += stride) {
+    ptrdiff_t k = 0;
+    for (; step == 1 && k + PACK_BLOCK <= run; k += PACK_BLOCK, out += block_stride) {
+      const uint8_t *block = weights + first + k;
+      total += wide        ? pack_block(2, 1, block, flip, zero, out, stride)
+               : taps == 4 ? pack_block(4, 0, block, flip, zero, out, stride)
+                           : pack_block(2, 0, block, flip, zero, out, stride);
+    }
+    for (; k < run; k += taps, out += stride) {
       for (ptrdiff_t i = 0, count = smaller(taps, run - k); i < count; i++) {
-        const int16_t weight = (int16_t)((weights[(first + k + i) * step] ^ flip) - zero);
-        total += (uint32_t)weight;
+        const uint8_t byte = (uint8_t)(weights[(first + k + i) * step] ^ flip);
+        const int16_t weight = (int16_t)(byte - zero);
+        total += byte;
         if (wide)
           memcpy(out + 2 * i, &weight, 2);
         else
-          out[i] = (uint8_t)weight;
+          out[i] = (uint8_t)(byte ^ 128);
       }
     }
   }
-  return total;
+  return total - (uint32_t)zero * (uint32_t)(p->runs * run);
+}
+
+/* Twice Winograd's transform of three taps, which keeps it whole. */
+KERNEL_INLINE void pack_points(const int32_t *taps, ptrdiff_t step, int32_t *points) {
+  points[0] = 2 * taps[0];
+  points[step] = taps[0] + taps[step] + taps[2 * step];
+  points[2 * step] = taps[0] - taps[step] + taps[2 * step];
+  points[3 * step] = 2 * taps[2 * step];
+}
+
+/* As pack_column_words(), for `integer_winograd`. */
+KERNEL_INLINE uint32_t pack_column_points(const integer_pack_params *p, const uint8_t *weights,
+                                          uint8_t *out, ptrdiff_t stride) {
+  const ptrdiff_t run = p->run, point_bytes = (run + 1) / 2 * stride;
+  const int flip = p->weights_unsigned ? 0 : 128, zero = p->weights_zero + flip;
+  int32_t total = 0;
+  for (ptrdiff_t k = 0; k < run; k++) {
+    int32_t taps[3], across[3 * 4], points[INTEGER_POINTS];
+    UNROLL for (ptrdiff_t y = 0; y < 3; y++) {
+      UNROLL for (int x = 0; x < 3; x++) total += taps[x] =
+          (weights[(3 * y + x) * run + k] ^ flip) - zero;
+      pack_points(taps, 1, across + 4 * y);
+    }
+    for (int x = 0; x < 4; x++) pack_points(across + x, 4, points + x);
+    for (int i = 0; i < INTEGER_POINTS; i++) {
+      const int16_t point = (int16_t)points[i];
+      memcpy(out + i * point_bytes + k / 2 * stride + k % 2 * 2, &point, 2);
+    }
+  }
+  return (uint32_t)total;
 }
 
 /* Where vw_zip puts byte `index` of a vector, among the words of its four results. */
@@ -31,7 +90,7 @@ KERNEL_INLINE void pack_integer_panel(const integer_pack_params *p, void *const 
                                       ptrdiff_t matrix, ptrdiff_t first, ptrdiff_t width,
                                       uint8_t *panel) {
   const ptrdiff_t word = (ptrdiff_t)p->word_taps * p->tap_bytes,
-                  depth = (ptrdiff_t)p->runs * p->run;
+                  depth = (ptrdiff_t)(p->winograd ? 9 : p->runs) * p->run;
   const uint8_t *weights = (const uint8_t *)buffers[0] + matrix * depth * p->columns;
   for (ptrdiff_t i = 0; i < width && (p->depthwise || first + i < p->columns); i++) {
     const ptrdiff_t column = (first + i) % p->columns, term = matrix * p->terms_stride + column;
@@ -41,9 +100,10 @@ KERNEL_INLINE void pack_integer_panel(const integer_pack_params *p, void *const 
       memcpy(&terms[p->gives == GIVES_FLOATS ? TERM_BIAS : TERM_START],
              (const uint8_t *)buffers[1] + 4 * term, 4);
     if (buffers[2]) memcpy(&terms[TERM_SCALE], (const uint8_t *)buffers[2] + 4 * term, 4);
-    terms[TERM_TOTAL] =
-        pack_column_words(p, weights + column * (p->depthwise ? 1 : depth),
-                          panel + width * 4 * TERM_COUNT + lane * word, width * word);
+    const uint8_t *from = weights + column * (p->depthwise ? 1 : depth);
+    uint8_t *to = panel + width * 4 * TERM_COUNT + lane * word;
+    terms[TERM_TOTAL] = p->winograd ? pack_column_points(p, from, to, width * word)
+                                    : pack_column_words(p, from, to, width * word);
     terms[TERM_START] -= (uint32_t)p->staged_zero * terms[TERM_TOTAL];
     /* Wide results are put back in order before they meet their terms. */
     for (ptrdiff_t t = 0; t < TERM_COUNT; t++)

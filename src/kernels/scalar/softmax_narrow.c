@@ -1,8 +1,8 @@
 #include "kernels/quantized.h"
 
 /* The sum is of integers, so its order cannot matter. Flipping the top bit orders int8 as uint8. */
-KERNEL_INLINE void softmax_bytes(const softmax_narrow_params *p, const uint8_t *in,
-                                 const int32_t *table, void *out, ptrdiff_t at) {
+KERNEL_INLINE void softmax_by_table(const softmax_narrow_params *p, const uint8_t *in,
+                                    const int32_t *table, void *out, ptrdiff_t at) {
   const int flip = p->type == ELEMENT_I8 ? 128 : 0;
   int most = 0;
   int64_t sum = 0;
@@ -55,8 +55,8 @@ KERNEL_INLINE int softmax_narrow_kernel(const softmax_narrow_params *params, voi
       softmax_int16(&p, (const int16_t *)buffers[0] + at, (const int16_t *)buffers[1],
                     (int16_t *)buffers[2] + at);
     else
-      softmax_bytes(&p, (const uint8_t *)buffers[0] + at, (const int32_t *)buffers[1], buffers[2],
-                    at);
+      softmax_by_table(&p, (const uint8_t *)buffers[0] + at, (const int32_t *)buffers[1],
+                       buffers[2], at);
   }
   return FAULT_NONE;
 }

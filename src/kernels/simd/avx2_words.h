@@ -16,6 +16,12 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)p));
 }
 
+KERNEL_INLINE vi vw_add(vi a, vi b) { return _mm256_add_epi16(a, b); }
+KERNEL_INLINE vi vw_sub(vi a, vi b) { return _mm256_sub_epi16(a, b); }
+KERNEL_INLINE vi vw_add_saturating(vi a, vi b) { return _mm256_adds_epi16(a, b); }
+KERNEL_INLINE vi vw_shift_right(vi a, int n) { return _mm256_srai_epi16(a, n); }
+KERNEL_INLINE vi vw_times(vi a, vi b) { return _mm256_mulhrs_epi16(a, b); }
+
 KERNEL_INLINE vi vw_settle(vi a) {
   __asm__("" : "+x"(a));
   return a;

@@ -16,6 +16,12 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)p));
 }
 
+KERNEL_INLINE vi vw_add(vi a, vi b) { return _mm512_add_epi16(a, b); }
+KERNEL_INLINE vi vw_sub(vi a, vi b) { return _mm512_sub_epi16(a, b); }
+KERNEL_INLINE vi vw_add_saturating(vi a, vi b) { return _mm512_adds_epi16(a, b); }
+KERNEL_INLINE vi vw_shift_right(vi a, int n) { return _mm512_srai_epi16(a, n); }
+KERNEL_INLINE vi vw_times(vi a, vi b) { return _mm512_mulhrs_epi16(a, b); }
+
 KERNEL_INLINE vi vw_settle(vi a) {
   __asm__("" : "+v"(a));
   return a;

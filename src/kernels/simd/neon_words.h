@@ -18,6 +18,18 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return vreinterpretq_s32_s16(vmovl_s8(vld1_s8((const int8_t *)p)));
 }
 
+#define OF_HALVES(function, a, b) \
+  vreinterpretq_s32_s16(function(vreinterpretq_s16_s32(a), vreinterpretq_s16_s32(b)))
+
+KERNEL_INLINE vi vw_add(vi a, vi b) { return OF_HALVES(vaddq_s16, a, b); }
+KERNEL_INLINE vi vw_sub(vi a, vi b) { return OF_HALVES(vsubq_s16, a, b); }
+KERNEL_INLINE vi vw_add_saturating(vi a, vi b) { return OF_HALVES(vqaddq_s16, a, b); }
+KERNEL_INLINE vi vw_times(vi a, vi b) { return OF_HALVES(vqrdmulhq_s16, a, b); }
+
+KERNEL_INLINE vi vw_shift_right(vi a, int n) {
+  return vreinterpretq_s32_s16(vshlq_s16(vreinterpretq_s16_s32(a), vdupq_n_s16((int16_t)-n)));
+}
+
 KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
   const int16x8_t x = vreinterpretq_s16_s32(a), y = vreinterpretq_s16_s32(b);
   return vi_add(sum, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));

@@ -30,6 +30,25 @@ KERNEL_INLINE vi vw_load_widened(const void *p) {
   return vw_load(halves);
 }
 
+/* Returns `expression` of x[i] and y[i], for each int16. */
+#define EACH_HALF(a, b, expression)                                 \
+  int16_t x[2 * LANES], y[2 * LANES];                               \
+  vw_store(x, a), vw_store(y, b);                                   \
+  for (int i = 0; i < 2 * LANES; i++) x[i] = (int16_t)(expression); \
+  return vw_load(x)
+
+KERNEL_INLINE vi vw_add(vi a, vi b) { EACH_HALF(a, b, x[i] + y[i]); }
+KERNEL_INLINE vi vw_sub(vi a, vi b) { EACH_HALF(a, b, x[i] - y[i]); }
+KERNEL_INLINE vi vw_shift_right(vi a, int n) { EACH_HALF(a, a, x[i] >> n); }
+KERNEL_INLINE vi vw_times(vi a, vi b) { EACH_HALF(a, b, (x[i] * y[i] + (1 << 14)) >> 15); }
+
+KERNEL_INLINE vi vw_add_saturating(vi a, vi b) {
+  EACH_HALF(a, b,
+            x[i] + y[i] > INT16_MAX   ? INT16_MAX
+            : x[i] + y[i] < INT16_MIN ? INT16_MIN
+                                      : x[i] + y[i]);
+}
+
 KERNEL_INLINE vi vw_dot_pairs(vi sum, vi a, vi b) {
   int16_t x[2 * LANES], y[2 * LANES];
   int32_t products[2 * LANES];

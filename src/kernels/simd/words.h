@@ -6,6 +6,9 @@
  *   WORD_TILE_VECTORS      the widest tile, which plan/target.c repeats for the planner
  *   WORD_TILE_ROWS(v)      the rows that fit the registers at that width
  *   vw_load_widened        half a vector of int8, as int16
+ *   vw_add, vw_sub         of int16, wrapping; vw_add_saturating does not
+ *   vw_shift_right         of int16, keeping the sign
+ *   vw_times               a * b / 2^15 of int16, with ties up; they are not both -2^15
  *   vw_dot_pairs           sum + a[0] * b[0] + a[1] * b[1] in each word, wrapping
  *   vw_dot_bytes           the same over four bytes; `a` is unsigned on x86 only
  *   vw_settle              for a sum after its loop; without it GCC keeps two copies, and spills
@@ -32,19 +35,24 @@
 #include "kernels/simd/portable_words.h"
 #endif
 
+/* memcpy for a few bytes, without the call. */
+KERNEL_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, ptrdiff_t count) {
+  for (; count >= 8; count -= 8, to += 8, from += 8) memcpy(to, from, 8);
+  if (count & 4) memcpy(to, from, 4), to += 4, from += 4;
+  if (count & 2) memcpy(to, from, 2), to += 2, from += 2;
+  if (count & 1) *to = *from;
+}
+
 #if !HAS_BYTE_STORES
 KERNEL_INLINE void vw_store_part(uint8_t *p, vi a, int part, int parts, ptrdiff_t count) {
   const ptrdiff_t size = VECTOR_BYTES / parts;
   uint8_t bytes[VECTOR_BYTES];
   const uint8_t *from = bytes + part * size;
   vw_store(bytes, a);
-  if (count >= size) {
+  if (count >= size)
     memcpy(p, from, (size_t)size);
-    return;
-  }
-  for (; count >= 4; count -= 4, p += 4, from += 4) memcpy(p, from, 4);
-  if (count & 2) memcpy(p, from, 2);
-  if (count & 1) p[count - 1] = from[count - 1];
+  else
+    copy_bytes(p, from, count);
 }
 #endif
 

@@ -43,6 +43,25 @@ KERNEL_INLINE void stage_run(band_stage *s, const uint8_t *from, ptrdiff_t count
   s->to += count << s->widens;
 }
 
+/* Stages `count` pixels that lie `step` bytes apart. A few channels take less than a vector. */
+KERNEL_INLINE void stage_apart(band_stage *stage, const uint8_t *from, ptrdiff_t step,
+                               ptrdiff_t count, ptrdiff_t channels, int32_t flip) {
+  band_stage s = *stage; /* A copy, which storing bytes cannot change. */
+  const uint64_t flips = (uint64_t)flip * 0x0101010101010101u;
+  ptrdiff_t at = 0;
+  if (channels <= 16) {
+    const ptrdiff_t stop = smaller(count * step, s.limit - from - 15);
+    for (; at < stop; at += step, s.to += channels) {
+      uint64_t block[2];
+      memcpy(block, from + at, 16);
+      block[0] ^= flips, block[1] ^= flips;
+      memcpy(s.to, block, 16);
+    }
+  }
+  for (; at < count * step; at += step) stage_run(&s, from + at, channels);
+  stage->to = s.to;
+}
+
 KERNEL_INLINE void stage_line(band_stage *s, const integer_params *p, const uint8_t *line) {
   const ptrdiff_t channels = p->channels, width = p->width, phases = p->phases, size = p->x.size;
   if (phases == 1) {
@@ -53,12 +72,13 @@ KERNEL_INLINE void stage_line(band_stage *s, const integer_params *p, const uint
     return;
   }
   for (ptrdiff_t first = -p->x.pad, end = first + phases; first < end; first++) {
-    for (ptrdiff_t x = first; x < first + width * phases; x += phases) {
-      if (x >= 0 && x < size)
-        stage_run(s, line + x * channels, channels);
-      else
-        stage_padding(s, channels);
-    }
+    const ptrdiff_t before = smaller((phases - 1 - first) / phases, width);
+    const ptrdiff_t inside = smaller((size - first + phases - 1) / phases, width) - before;
+    stage_padding(s, before * channels);
+    if (inside > 0)
+      stage_apart(s, line + (first + before * phases) * channels, phases * channels, inside,
+                  channels, p->flip);
+    stage_padding(s, (width - before - inside) * channels);
   }
 }
 
@@ -74,7 +94,7 @@ KERNEL_INLINE ptrdiff_t integer_result_size(const integer_params *p) {
 }
 
 /* Stages one item, whose result has `outputs` channels. */
-KERNEL_INLINE integer_band stage_band(const integer_params *p, void *const *buffers, void *scratch,
+KERNEL_SELDOM integer_band stage_band(const integer_params *p, void *const *buffers, void *scratch,
                                       ptrdiff_t item, ptrdiff_t outputs, int widens) {
   const ptrdiff_t image = (uint32_t)item / (uint32_t)p->bands;
   const ptrdiff_t first_row = (item - image * p->bands) * p->band_rows;
