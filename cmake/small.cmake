@@ -44,18 +44,20 @@ inlay_add_known_flags(for_size -Oz -fno-inline-functions-called-once -fno-move-l
 set(for_speed "")
 inlay_add_known_flags(for_speed -fno-tree-ch -fno-tree-pre -fno-code-hoisting -fira-region=one
                       -fno-tree-loop-distribute-patterns -freorder-blocks-algorithm=simple
+                      -fno-shrink-wrap
                       -falign-jumps=1 -falign-functions=1)
 
 # Runs spend their time in kernels, and in the loop that calls them. Not in these, though, which
-# mostly wait on the C library or on branches.
-set(slow_anyway "hash_signs|noise|order_keys|pace|sample|skip_gram|suppress|unique")
+# few models have, or which mostly wait on the C library or on branches.
+set(slow_anyway "hash_signs|noise|order_keys|pace|reduce_whole|sample|scatter|skip_gram")
+string(APPEND slow_anyway "|suppress|top_k|unique|product_narrow|running_sum|locate")
 foreach(source IN LISTS core_sources)
   set(flags ${for_size})
   if(source MATCHES "/src/(kernels/scalar/[^/]*|session/execute.c|session/instance.c)$"
      AND NOT source MATCHES "/(${slow_anyway}).c$")
     set(flags ${for_speed})
   endif()
-  if(source MATCHES "/scalar/(byte_cell|map_exact|scatter|top_k).c$")
+  if(source MATCHES "/scalar/map_exact.c$")
     list(APPEND flags -DKERNEL_COMPACT) # The compiler chooses well enough what to inline.
   endif()
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${flags}")

@@ -119,17 +119,20 @@ KERNEL_INLINE vf vf_quantize(vf x, vf zero_point, vf low, vf high) {
   return vf_clamp(vf_add(vi_to_float(vf_nearest_away(x)), zero_point), low, high);
 }
 
-/* Runs `statement` with `type` as a constant. */
-#define WITH_NARROW_TYPE(of, statement) \
-  if ((of) == ELEMENT_I8) {             \
-    const int type = ELEMENT_I8;        \
-    statement;                          \
-  } else if ((of) == ELEMENT_U8) {      \
-    const int type = ELEMENT_U8;        \
-    statement;                          \
-  } else {                              \
-    const int type = ELEMENT_I16;       \
-    statement;                          \
+/* Runs `statement` with `type` as a constant: for int8 at least, which most models have. */
+#define WITH_NARROW_TYPE(of, statement)                             \
+  if ((of) == ELEMENT_I8) {                                         \
+    const int type = ELEMENT_I8;                                    \
+    statement;                                                      \
+  } else if (!KERNEL_SPECIALIZES) {                                 \
+    const int type = (of) == ELEMENT_U8 ? ELEMENT_U8 : ELEMENT_I16; \
+    statement;                                                      \
+  } else if ((of) == ELEMENT_U8) {                                  \
+    const int type = ELEMENT_U8;                                    \
+    statement;                                                      \
+  } else {                                                          \
+    const int type = ELEMENT_I16;                                   \
+    statement;                                                      \
   }
 
 #endif

@@ -39,7 +39,8 @@ KERNEL_INLINE void depthwise_back_vector(int pixels, ptrdiff_t lanes, const conv
 KERNEL_INLINE void depthwise_back_pixels(int pixels, const conv_back_params *p,
                                          void *const *buffers, const depthwise_phase *at) {
   ptrdiff_t channel = 0;
-  for (; pixels == PATCH_PIXELS && channel + LANES <= p->channels; channel += LANES)
+  for (; KERNEL_SPECIALIZES && pixels == PATCH_PIXELS && channel + LANES <= p->channels;
+       channel += LANES)
     depthwise_back_vector(PATCH_PIXELS, LANES, p, buffers, at, channel);
   for (; channel + LANES <= p->channels; channel += LANES)
     depthwise_back_vector(pixels, LANES, p, buffers, at, channel);

@@ -36,7 +36,8 @@ KERNEL_INLINE void depthwise_filter_vector(int pixels, ptrdiff_t lanes, const fi
 KERNEL_INLINE void depthwise_filter_pixels(int pixels, const filter_back_params *p,
                                            const depthwise_stretch *at) {
   ptrdiff_t channel = at->first;
-  for (; pixels == PATCH_PIXELS && channel + LANES <= at->end; channel += LANES)
+  for (; KERNEL_SPECIALIZES && pixels == PATCH_PIXELS && channel + LANES <= at->end;
+       channel += LANES)
     depthwise_filter_vector(PATCH_PIXELS, LANES, p, at, channel);
   for (; channel + LANES <= at->end; channel += LANES)
     depthwise_filter_vector(pixels, LANES, p, at, channel);
