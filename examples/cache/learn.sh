@@ -4,11 +4,15 @@
 #   examples/cache/learn.sh [FOLDER]
 #
 # FOLDER gets eviction.tflite, and the same as eviction.h and eviction.c. INLAY and CACHE_DEV name
-# the two programs, if they are not where `make` puts them.
+# the two programs, if they are not in build/.
 set -eu
 build=$(dirname "$0")/../../build
 inlay=${INLAY:-$build/inlay} cache_dev=${CACHE_DEV:-$build/examples/cache/cache_dev}
 folder=${1:-$build/cache-policy}
+if ! command -v "$cache_dev" >/dev/null; then
+  echo "$cache_dev is missing; run: make && cmake --build build --target cache_dev" >&2
+  exit 1
+fi
 mkdir -p "$folder"
 
 echo "Logging the oracle's answers for the entries that LRU meets:"
