@@ -10,7 +10,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "model.h"
+#include "options/model.h"
 #include "outputs/results.h"
 
 static bool is_same(const results *a, const results *b) {
