@@ -86,7 +86,7 @@ KERNEL_INLINE int pointwise_kernel(const pointwise_params *p, void *const *buffe
     const float *a =
         gathered ? gathered : (const float *)buffers[POINTWISE_PIECE] + first * g->row_stride;
     const int skips = TILES_TAKE_LISTS && p->skips_zeros && pointwise_lists(p, a, rows, lists);
-    const ptrdiff_t group = skips ? POINTWISE_GROUP : rows;
+    const ptrdiff_t group = skips ? (ptrdiff_t)POINTWISE_GROUP : rows;
     for (ptrdiff_t panel = span.first; panel < span.end; panel++) {
       const int32_t *list = lists;
       for (ptrdiff_t row = 0; row < rows; row += group) {
