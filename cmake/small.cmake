@@ -39,18 +39,20 @@ set(for_all -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-plt -DKERNEL
 inlay_add_known_flags(for_all -malign-data=abi -fno-semantic-interposition)
 set(for_size -Os -DKERNEL_COMPACT)
 inlay_add_known_flags(for_size -Oz -fno-inline-functions-called-once -fno-move-loop-invariants
-                      -fno-optimize-sibling-calls)
+                      -fno-optimize-sibling-calls -fno-caller-saves -fno-tree-loop-optimize
+                      -fno-expensive-optimizations -fno-thread-jumps -fno-tree-sink -fno-gcse
+                      -ftree-slp-vectorize -fno-tree-coalesce-vars -fno-cse-follow-jumps)
 # These leave out what -O2 adds at most cost in bytes; together they lose about 2% of speed.
 set(for_speed "")
 inlay_add_known_flags(for_speed -fno-tree-ch -fno-tree-pre -fno-code-hoisting -fira-region=one
                       -fno-tree-loop-distribute-patterns -freorder-blocks-algorithm=simple
-                      -fno-shrink-wrap
-                      -falign-jumps=1 -falign-functions=1)
+                      -fno-shrink-wrap -fno-thread-jumps -falign-jumps=1 -falign-functions=1)
 
 # Runs spend their time in kernels, and in the loop that calls them. Not in these, though, which
 # few models have, or which mostly wait on the C library or on branches.
 set(slow_anyway "hash_signs|noise|order_keys|pace|reduce_whole|sample|scatter|skip_gram")
 string(APPEND slow_anyway "|suppress|top_k|unique|product_narrow|running_sum|locate")
+string(APPEND slow_anyway "|coupled_cell|digits|integer_pack|random_bits|(hash|join|split)_text")
 foreach(source IN LISTS core_sources)
   set(flags ${for_size})
   if(source MATCHES "/src/(kernels/scalar/[^/]*|session/execute.c|session/instance.c)$"

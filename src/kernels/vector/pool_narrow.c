@@ -50,11 +50,11 @@ KERNEL_INLINE void pool_narrow_patch(int type, const pool_params *p, const void 
     for (; c + LANES <= p->channels; c += LANES)
       pool_narrow_average(type, p, in, out, patch, c, LANES);
     if (c < p->channels) pool_narrow_average(type, p, in, out, patch, c, p->channels - c);
-  } else if (LANES >= 8 && type != ELEMENT_I16 && p->channels >= 32) {
+  } else if (KERNEL_SPECIALIZES && LANES >= 8 && type != ELEMENT_I16 && p->channels >= 32) {
     pool_narrow_largest(type, p, in, out, patch, 32);
   } else if (p->channels >= 16 / narrow_bytes(type)) {
     pool_narrow_largest(type, p, in, out, patch, 16 / (int)narrow_bytes(type));
-  } else if (type != ELEMENT_I16 && p->channels >= 8) {
+  } else if (KERNEL_SPECIALIZES && type != ELEMENT_I16 && p->channels >= 8) {
     pool_narrow_largest(type, p, in, out, patch, 8);
   } else {
     pool_narrow_largest(type, p, in, out, patch, 1);

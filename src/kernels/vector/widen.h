@@ -29,7 +29,7 @@ KERNEL_INLINE void widen_narrow(int type, const void *data, ptrdiff_t offset, pt
   for (; i < count; i++) out[i] = (float)narrow_at(type, data, offset + i);
 }
 
-KERNEL_INLINE void widen_to_float(int type, const void *data, ptrdiff_t offset, ptrdiff_t count,
+KERNEL_SELDOM void widen_to_float(int type, const void *data, ptrdiff_t offset, ptrdiff_t count,
                                   float *out) {
   switch (type) {
     case ELEMENT_F32:
