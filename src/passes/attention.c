@@ -38,7 +38,7 @@ static bool views_like(const inlay_node *node, inlay_view view) {
 static bool look_through(inlay_view *view, inlay_view inner) {
   inner = merged(inner);
   inlay_view v = *view;
-  int64_t spans[INLAY_MAX_RANK], reach[INLAY_MAX_RANK];
+  int64_t spans[INLAY_MAX_RANK], reach[INLAY_MAX_RANK] = {0};
   inlay_shape_strides(&inner.shape, spans);
   v.start = inner.start;
   for (int i = 0; i < inner.shape.rank; i++) {

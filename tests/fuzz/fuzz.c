@@ -1,7 +1,6 @@
 #include "fuzz/fuzz.h"
 
 #include <limits.h>
-#include <sanitizer/common_interface_defs.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,8 @@
 #include "base/text.h"
 
 /* The fuzzers close standard error, but keep a copy for the sanitizers. */
-#pragma weak __sanitizer_report_error_summary
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) void __sanitizer_report_error_summary(const char *summary);
 
 void found_fault(const char *format, ...) {
   va_list arguments;

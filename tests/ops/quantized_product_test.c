@@ -239,7 +239,7 @@ TEST(the_largest_sums) {
                  .weights = steps_weights(g, &s, SHAPE(16, 3, 3, channels), true)};
     FOR_EACH_ELEMENT (i, p.x) p.x->values[i] = -128;
     FOR_EACH_ELEMENT (i, p.weights) p.weights->values[i] = 255;
-    p.y = conv(p.x, p.weights, NULL, (window){PAD_SAME});
+    p.y = conv(p.x, p.weights, NULL, (window){.padding = PAD_SAME});
     CHECK(encode(p, &s), EXACT, "%d channels", channels);
   }
 }

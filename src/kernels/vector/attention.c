@@ -22,7 +22,7 @@ KERNEL_OUTLINE void attention_product(const attention_panel *t, const float *a, 
   g.run = (int32_t)depth, g.runs[0] = g.runs[1] = 1;
   g.low = -INFINITY, g.high = INFINITY;
   const int vectors = (int)(t->stride / LANES);
-  const ptrdiff_t columns = t->stride - (t->count <= t->stride - HALF_LANES ? HALF_LANES : 0);
+  const ptrdiff_t columns = t->stride - (t->count <= t->stride - HALF_LANES) * HALF_LANES;
   const panel_cursor at = {a, panel - t->stride, NULL, c, vectors, columns, 0};
   tiles_run(&g, &at, rows);
 }
