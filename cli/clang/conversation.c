@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/report.h"
 #include "base/scratch.h"
+#include "clang/shared_core.h"
 #include "clang/words.h"
 
 static const struct {
@@ -101,7 +102,8 @@ static bool answer_what_has_come(channel *c) {
   }
 }
 
-static bool serve(conversation *self, child *compiler, channel *channels, int count) {
+static bool serve(conversation *self, child *compiler, shared_core *core, channel *channels,
+                  int count) {
   enum { ENDED, INTERRUPTED, FIRST_CHANNEL };
   struct pollfd waits[FIRST_CHANNEL + TOPIC_COUNT] = {{compiler->ended, POLLIN, 0},
                                                       {compiler->interrupted, POLLIN, 0}};
@@ -111,11 +113,13 @@ static bool serve(conversation *self, child *compiler, channel *channels, int co
   for (;;) {
     double left = deadline - clock_seconds();
     if (left <= 0) return self->timed_out = true;
-    if (poll(waits, FIRST_CHANNEL + count, (int)ceil(fmin(left, 60) * 1000)) <= 0) continue;
+    left = fmin(fmin(left, 60), review_shared_core(core));
+    if (poll(waits, FIRST_CHANNEL + count, (int)ceil(left * 1000)) <= 0) continue;
     if (waits[INTERRUPTED].revents) return false;
     for (int i = 0; i < count; i++)
       if (waits[FIRST_CHANNEL + i].revents && !answer_what_has_come(&channels[i])) return false;
     if (waits[ENDED].revents && child_has_ended(compiler, &self->status)) return true;
+    share_core(core);
   }
 }
 
@@ -135,7 +139,10 @@ bool converse(conversation *self) {
   }
   child_command command = self->command;
   command.words = with_unobtrusive_flags(command.words, flags);
-  ok = ok && child_start(&compiler, &command) && serve(self, &compiler, channels, count);
+  ok = ok && child_start(&compiler, &command);
+  shared_core *core = shared_core_create(compiler.id);
+  ok = ok && serve(self, &compiler, core, channels, count);
+  shared_core_free(core);
   child_stop(&compiler);
   while (count) close_channel(&channels[--count]);
   if (folder) remove_scratch_folder(folder);

@@ -48,7 +48,8 @@ static bool begin(advisor *base, const inlay_log_header *header) {
     const char *name = header->features[i].name;
     if (self->heuristic && (i == self->heuristic_index || strcmp(name, HEURISTIC_FEATURE) == 0))
       continue;
-    self->sources[options.feature_count] = i;
+    self->sources[options.feature_count] =
+        (feature_source){i, inlay_spec_bytes(&header->features[i])};
     features[options.feature_count++] = header->features[i];
   }
   options.features = features;
@@ -85,8 +86,8 @@ static bool decide(policy *self, const inlay_log_record *question, advice *reply
 static bool answer(advisor *base, const inlay_log_record *question, advice *reply) {
   policy *self = (policy *)base;
   for (int i = 0; i < inlay_runner_feature_count(self->runner); i++)
-    memcpy(inlay_runner_feature(self->runner, i), question->values[self->sources[i]],
-           inlay_spec_bytes(inlay_runner_feature_spec(self->runner, i)));
+    memcpy(inlay_runner_feature(self->runner, i), question->values[self->sources[i].index],
+           self->sources[i].bytes);
   if (!decide(self, question, reply)) return false;
   if (!self->logger) return true;
   if (self->heuristic)

@@ -4,6 +4,12 @@
 
 #include "clang/conversation.h"
 
+/* Where one of the runner's features is in a question. */
+typedef struct feature_source {
+  int index;
+  size_t bytes;
+} feature_source;
+
 typedef struct policy {
   advisor advisor;
   topic about;
@@ -12,7 +18,7 @@ typedef struct policy {
   /* Once clang has begun. */
   inlay_runner *runner;
   inlay_logger *logger;
-  int *sources; /* For each of the runner's features, the question's. */
+  feature_source *sources;
   int heuristic_index, mask_index;
   int64_t slots;
 } policy;

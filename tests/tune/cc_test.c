@@ -44,6 +44,24 @@ TEST(killing_it_stops_the_compiler_and_its_children) {
       "up\n");
 }
 
+/* The script asks one question with builtins alone, and so stands in for a cc1. */
+TEST(the_compiler_gets_its_cores_back) {
+  save_inliners();
+  write_text("cc1",
+             "#!/bin/bash\nbase=${4#*=}\n"
+             "echo '{\"features\":[],\"advice\":{\"name\":\"inlining_decision\",\"port\":0,"
+             "\"type\":\"int64_t\",\"shape\":[1]}}' >$base.out\n"
+             "printf '{\"observation\":0}\\n\\n' >$base.out\n"
+             "read -r -d '' <$base.in\n"
+             "cores() { grep Cpus_allowed: /proc/$1/status; }\n"
+             "while [[ $(cores $$) != \"$ALL\" || $(cores $PPID) != \"$ALL\" ]]; do :; done\n"
+             "echo back\n");
+  expect_prints(
+      "chmod +x cc1 && ALL=$(grep Cpus_allowed: /proc/$$/status) "
+      "timeout 60 \"$0\" cc --inliner never.tflite -- ./cc1",
+      "back\n");
+}
+
 TEST(the_model_decides) {
   need_clang("clang-22");
   save_inliners();
@@ -133,7 +151,8 @@ TEST(logging_the_heuristic_changes_nothing_on_19) {
 }
 
 TEST_MAIN(CASE(output_and_status_pass_through),
-          CASE(killing_it_stops_the_compiler_and_its_children), CASE(the_model_decides),
+          CASE(killing_it_stops_the_compiler_and_its_children),
+          CASE(the_compiler_gets_its_cores_back), CASE(the_model_decides),
           CASE(commands_that_ask_nothing_end),
           CASE(a_model_that_does_not_fit_stops_the_compilation),
           CASE(no_eviction_or_priority_is_illegal),
