@@ -82,7 +82,9 @@ target_link_options(inlay_shared PRIVATE LINKER:-z,noseparate-code)
 # The shared library has a core of its own, optimized as a whole. In the archive, such objects would
 # tie programs to this compiler.
 include(CheckIPOSupported)
-check_ipo_supported(RESULT can_optimize_whole)
+if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION OR CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  check_ipo_supported(RESULT can_optimize_whole)
+endif()
 if(NOT can_optimize_whole)
   return()
 endif()

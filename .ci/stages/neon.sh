@@ -15,6 +15,7 @@ stage_neon() {
   [[ -d $work/arm64 ]] || unpack_for_arm64 libcmocka0 libcmocka-dev
   CMAKE_GENERATOR=Ninja INLAY_TEST_ISA=neon PKG_CONFIG_SYSROOT_DIR=$work/arm64 \
     PKG_CONFIG_LIBDIR=$work/arm64/usr/lib/aarch64-linux-gnu/pkgconfig \
-    make_test neon -DINLAY_MINIMAL=ON --toolchain cmake/aarch64-linux-gnu.cmake
+    make_test neon -DINLAY_MINIMAL=ON -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=OFF \
+    --toolchain cmake/aarch64-linux-gnu.cmake
   INLAY_TEST_ISA=neondot ctest --test-dir "$work/neon" --output-on-failure -R quantized_product
 }

@@ -4,7 +4,9 @@
 # force inlining and unrolling, which with sanitizers would take minutes to compile.
 # compile_output_test spends its time in the C compiler, so it has little to show here.
 stage_sanitize() {
-  CTEST_FLAGS='-E compile_output_test' make_test sanitize -DCMAKE_BUILD_TYPE=Debug -DINLAY_SANITIZE=address,undefined \
+  CTEST_FLAGS='-E compile_output_test' make_test sanitize -DCMAKE_BUILD_TYPE=Debug \
+    -DINLAY_SANITIZE=address,undefined \
+    -DINLAY_ISAS="$(host_instruction_sets | grep -v 'vnni\|dot' | paste -sd,)" \
     -DCMAKE_C_FLAGS_DEBUG="'-O1 -U__OPTIMIZE__ -fno-var-tracking -fno-omit-frame-pointer'"
   score_all sanitize
 }

@@ -4,9 +4,9 @@
 # against the plugin that the stage `llvm` has built.
 stage_tune() {
   need clang-19 clang-22 openmpi-bin
-  make configure-tests BUILD="$work/release"
-  cmake --build "$work/release" --parallel "$jobs"
-  ctest --test-dir "$work/release" --parallel "$jobs" --output-on-failure --tests-regex '^tune_|ranks'
+  if [[ ! -v is_whole_run ]]; then # Otherwise `release` has run them with all that installed.
+    CTEST_FLAGS="--tests-regex '^tune_|ranks'" make_test release
+  fi
 
   local here=$work/tune policy=$shared/mlgo/models/inliner plugin=$work/llvm/clang-22.so
   local compile=(clang-22 -Oz -c tests/llvm/real/sample.c)

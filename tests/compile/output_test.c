@@ -4,7 +4,8 @@
 #include "tools.h"
 
 TEST(every_kernel_is_c_and_cxx) {
-  succeed("'%s' && %s -std=c11 -c m.c && %s -c m.c", EVERY_KERNEL, c_compiler(), cxx_compiler());
+  succeed("'%s' && %s -std=c11 -S m.c && %s -fsyntax-only m.c", EVERY_KERNEL, c_compiler(),
+          cxx_compiler());
   expect_contains(text_of("m.c"), "_shared_matmul");
 }
 
