@@ -84,20 +84,20 @@ static char choose_separator(const char *text, table *cells) {
   return ',';
 }
 
-/* 0,5 and 12,25 can only have a decimal comma, but 1,234 may be over a thousand. */
-static bool proves_decimal_comma(const char *cell) {
+/* 0,5 and 12,25 can only have a decimal mark, but 1,234 and 1.234 may be over a thousand. */
+static bool proves_decimal_mark(const char *cell, char mark) {
   cell += *cell == '-';
   size_t whole = strspn(cell, DIGITS);
-  if (!whole || cell[whole] != ',') return false;
+  if (!whole || cell[whole] != mark) return false;
   size_t fraction = strspn(cell + whole + 1, DIGITS);
   if (!fraction || !strchr("eE", cell[whole + 1 + fraction])) return false;
   return fraction != 3 || whole > 3 || *cell == '0';
 }
 
-static bool has_decimal_commas(const table *cells) {
+static bool has_decimal_mark(const table *cells, char mark) {
   for (size_t row = 0; row < cells->row_count; row++)
     for (size_t column = 0; column < cells->rows[row].width; column++)
-      if (proves_decimal_comma(table_cell(cells, row, column))) return true;
+      if (proves_decimal_mark(table_cell(cells, row, column), mark)) return true;
   return false;
 }
 
@@ -111,7 +111,9 @@ bool table_read(const char *path, table *cells) {
   size_t open_quote = split(is_stated ? text + 5 : text, separator, cells);
   if (open_quote) return FAIL("%s: line %zu: a quote is never closed", path, open_quote);
   if (!cells->row_count) return FAIL("%s: every cell is empty", path);
-  cells->has_decimal_commas = separator != ',' && has_decimal_commas(cells);
+  cells->has_decimal_commas = separator != ',' && has_decimal_mark(cells, ',');
+  cells->points_may_group = separator != ',' && !has_decimal_mark(cells, '.');
+  cells->has_semicolons = separator == ';';
   return true;
 }
 
@@ -161,6 +163,15 @@ static const char *why_not_a_number(const table *cells, const char *cell, inlay_
   return format("not a number in the form -1234.5%s", missing_value_advice(type));
 }
 
+/* Programs write tabs and three decimals too, so with tabs only a whole number is in doubt. */
+static bool may_be_thousands(const table *cells, const char *cell, inlay_type type) {
+  if (!cells->points_may_group || (!cells->has_semicolons && kind_of(type) == KIND_FLOAT))
+    return false;
+  cell += *cell == '-';
+  const char *point = cell + strspn(cell, DIGITS);
+  return point > cell && *point == '.' && strspn(point + 1, DIGITS) == 3 && !point[4];
+}
+
 bool table_store(const table *cells, size_t row, size_t column, array *values, size_t index,
                  const char *purpose) {
   const char *cell = table_cell(cells, row, column);
@@ -169,9 +180,13 @@ bool table_store(const table *cells, size_t row, size_t column, array *values, s
     return true;
   }
   number value;
-  const char *problem = parse_cell(cells, cell, &value)
-                            ? number_store(values->type, values->data, index, value)
-                            : why_not_a_number(cells, cell, values->type);
+  const char *problem;
+  if (!parse_cell(cells, cell, &value))
+    problem = why_not_a_number(cells, cell, values->type);
+  else if (may_be_thousands(cells, cell, values->type))
+    problem = "ambiguous; remove a thousands separator, or add a 0 to the decimals";
+  else
+    problem = number_store(values->type, values->data, index, value);
   if (!problem) return true;
   return FAIL(
       "%s: line %zu, column %zu, for %s: \"%.40s\" is %s", cells->path, cells->rows[row].line,

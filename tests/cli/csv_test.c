@@ -19,6 +19,7 @@ TEST(forms_that_give_the_clean_result) {
       {"size[0],size[1],count\r0.5,1234.5,3\r-2,1.25,4\r", ""},
       {"size[0];size[1];count\n0.5;1234.5;3\n-2;1.25;4\n", ""},
       {"size[0];size[1];count\n0,5;1234,5;3\n-2;1,250;4\n", ""},
+      {"size[0];size[1];count\n0.500;1234.5;3\n-2;1.250;4.000\n", ""},
       {"sep=|\nsize[0]|size[1]|count\n0.5|1234.5|3\n-2|1.25|4\n", ""},
       {"size[0]\tsize[1]\tcount\n0.5\t1234.5\t3\n-2\t1.25\t4\n", ""},
       {"COUNT , Size[1],\"size[0] \",\n\n3.0, 1.2345e3,\"0.5\",\n  \n4,1.25,-2,\n,,,\n", ""},
@@ -53,6 +54,8 @@ TEST(forms_that_are_refused) {
       {"size[0],size[1],count\n1,\"1,234\",3\n", "ambiguous"},
       {"size[0];size[1];count\n1;1,234;3\n", "ambiguous"},
       {"size[0];size[1];count\n0,5;1.234;3\n", "ambiguous"},
+      {"size[0];size[1];count\n1;1.234;3\n", "ambiguous"},
+      {"size[0]\tsize[1]\tcount\n1\t2\t50.000\n", "ambiguous"},
       {"size[0],size[1],count\n0,5,2,3\n", "line 2 has 4 cells"},
       {"size[0],size[1],count,note\n1,2,3,\"open\n4,5,6,\n", "line 2: a quote is never closed"},
   };
