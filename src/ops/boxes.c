@@ -31,11 +31,11 @@ static void suppress_infer(inlay_builder *b, const inlay_node *node, inlay_form 
 
 static void suppress_lower(inlay_planner *planner, const inlay_node *node) {
   suppress_params p = {inlay_dim(node->inputs[0], 0), inlay_dim(node->outputs[0], -1)};
-  inlay_plan_node(
-      planner, node,
-      (inlay_call){&inlay_kernel_suppress, &p, inlay_count(node->outputs[2]),
-                   .scratch_bytes =
-                       inlay_max(p.count, 1) * (sizeof(order_entry) + sizeof(suppress_candidate))});
+  inlay_plan_node(planner, node,
+                  (inlay_call){&inlay_kernel_suppress, &p, inlay_count(node->outputs[2]),
+                               .scratch_bytes = inlay_max(p.count, 1) *
+                                                (sizeof(order_entry) + sizeof(suppress_candidate)),
+                               .effort = (double)inlay_bytes(node->inputs[1]) * p.most});
 }
 
 static const inlay_op suppress_op = {

@@ -88,7 +88,8 @@ static void signs_infer(inlay_builder *b, const inlay_node *node, inlay_form *ou
   if (!inlay_expect_type(b, seeds, INLAY_FLOAT32, "seed") ||
       !inlay_expect_rank(b, seeds, 2, "table of seeds") ||
       !inlay_expect_shape(b, inlay_dim(seeds, 1) <= 32, "a hash function has at most 32 bits") ||
-      !inlay_expect_shape(b, inlay_rank(x) && inlay_dim(x, 0), "the input must have a row"))
+      !inlay_expect_shape(b, inlay_rank(x) && inlay_count(x),
+                          "the input must have a row with values"))
     return;
   if (x->form.type == INLAY_STRING && inlay_bytes(x) > INT32_MAX - PACKED_HEADER_BYTES)
     inlay_refuse(b, INLAY_LIMIT, "its strings are too large to hash; give fewer or shorter ones");
@@ -109,9 +110,11 @@ static void signs_lower(inlay_planner *planner, const inlay_node *node) {
     packed_bytes = inlay_bytes(x) + PACKED_HEADER_BYTES;
   }
   p.row_bytes = (packed_bytes ? packed_bytes : inlay_bytes(x)) / p.rows;
-  inlay_plan_node(planner, node,
-                  (inlay_call){&inlay_kernel_hash_signs, &p, inlay_dim(seeds, 0),
-                               .scratch_bytes = sizeof(float) + p.row_bytes + packed_bytes});
+  inlay_plan_node(
+      planner, node,
+      (inlay_call){&inlay_kernel_hash_signs, &p, inlay_dim(seeds, 0),
+                   .scratch_bytes = sizeof(float) + p.row_bytes + packed_bytes,
+                   .effort = (double)inlay_count(seeds) * inlay_copy_effort(p.rows, p.row_bytes)});
 }
 
 static const inlay_op signs_op = {.name = "hash_signs", .infer = signs_infer, .lower = signs_lower};

@@ -164,6 +164,14 @@ TEST(folding) {
   tensor *x = square_of_ones(g, 4100);
   add_op(OP_BATCH_MATMUL, TENSORS(x, x), TENSORS(add_tensor(g, INLAY_FLOAT32, SCALAR)));
   expect_outcome(saved(g), TO_RUN, INLAY_LIMIT, "work on its constants is past the limit of 8 GiB");
+
+  /* Its buffers are small, but each seed hashes every row. */
+  g = with_set_up();
+  x = add_tensor(g, INLAY_FLOAT32, SCALAR);
+  add_op(OP_RESHAPE, TENSORS(square_of_ones(g, 1024), add_ints(g, INTS(1 << 20, 1))), TENSORS(x));
+  option_byte(add_op(OP_LSH_PROJECTION, TENSORS(x, x), TENSORS(add_tensor(g, INLAY_INT32, SCALAR))),
+              0, 1);
+  expect_outcome(saved(g), TO_RUN, INLAY_LIMIT, "work on its constants is past the limit of 8 GiB");
 }
 
 TEST(an_endless_loop_among_constants) {
