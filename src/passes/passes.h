@@ -45,6 +45,7 @@ extern const inlay_rule inlay_attention_rules[];
 extern const inlay_rule inlay_epilogue_rules[];
 extern const inlay_rule inlay_prologue_rules[];
 extern const inlay_rule inlay_table_rules[];
+extern const inlay_rule inlay_clip_rules[];
 extern const inlay_rule inlay_mask_rules[];
 extern const inlay_rule inlay_layer_rules[];
 extern const inlay_rule inlay_map_rules[];

@@ -12,6 +12,7 @@ static const struct {
     {"recognising attention", inlay_attention_rules, NULL},
     {"fusing epilogues", inlay_epilogue_rules, NULL},
     {"folding tables", inlay_table_rules, NULL},
+    {"dropping clips", inlay_clip_rules, NULL},
     {"batching features", NULL, inlay_batch_features},
     {"fusing prologues", inlay_prologue_rules, NULL},
     {"skipping masked rows", inlay_mask_rules, NULL},

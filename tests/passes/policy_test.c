@@ -117,6 +117,22 @@ TEST(one_feature_of_each_kind) {
     check_graph(policy(0, features, features, SHAPE(2, 3)), LONG_SUMS, "%d features", features);
 }
 
+static int steps_of_clipped_choice(inlay_type type, int low, int high) {
+  tensor *y = arg_extreme(OP_ARG_MAX, floats(new_graph(), SHAPE(60, 3)), 1, type);
+  y = with_scalar(OP_MAXIMUM, with_scalar(OP_MINIMUM, y, high), low);
+  return check_graph(add_output(y, NULL)->graph, EXACT, "%d to %d", low, high).step_count;
+}
+
+TEST(only_a_clip_that_can_change_a_decision_takes_a_step) {
+  const inlay_type types[] = {INLAY_INT32, INLAY_INT64};
+  for (int i = 0; i < COUNT(types); i++) {
+    assert_int_equal(steps_of_clipped_choice(types[i], 0, 2), 1);
+    assert_int_equal(steps_of_clipped_choice(types[i], -1, 9), 1);
+    assert_int_equal(steps_of_clipped_choice(types[i], 1, 2), 2);
+    assert_int_equal(steps_of_clipped_choice(types[i], 0, 1), 2);
+  }
+}
+
 TEST(every_step_of_the_preprocessing_can_be_an_output) {
   for (int every = 1; every <= 7; every += 3) {
     subgraph *g = policy(0, COUNT(recipes), 3 * COUNT(recipes), SHAPE(1));
@@ -136,5 +152,6 @@ TEST(each_embedding_keeps_its_own_range) {
 }
 
 TEST_MAIN(CASE(features_of_one_kind), CASE(features_of_mixed_kinds), CASE(one_feature_of_each_kind),
+          CASE(only_a_clip_that_can_change_a_decision_takes_a_step),
           CASE(every_step_of_the_preprocessing_can_be_an_output),
           CASE(each_embedding_keeps_its_own_range))
