@@ -41,8 +41,9 @@ stage_compiled() {
   need_python numpy
   make configure-tests all BUILD="$work/release"
   cmake --build "$work/release" --parallel "$jobs" --target compile_{output,same_bits}_test
-  INLAY_TEST_CC=clang-19 ctest --test-dir "$work/release" --parallel "$jobs" --output-on-failure \
-    --tests-regex 'compile_(output|same_bits)'
+  for test in output:every_kernel output:symbols output:names same_bits:each same_bits:branches; do
+    INLAY_TEST_CC=clang-19 "$work/release/tests/compile/compile_${test%:*}_test" "${test#*:}*"
+  done
 
   local score=("$work/venv/bin/python" "$shared/tools/score" --build "$work/release" --compiled)
   "${score[@]}" "$shared/mlgo/models"

@@ -3,7 +3,8 @@
 # The minimal library: its size, what it needs, and real models run and trained with that very file.
 stage_minimal() {
   local library=$work/minimal/stripped/libinlay.so.0 most=600000 bytes needed
-  cmake -S . -B "$work/minimal" --log-level=WARNING -DINLAY_MINIMAL=ON -DINLAY_WERROR=ON
+  cmake -S . -B "$work/minimal" --log-level=WARNING -DINLAY_MINIMAL=ON -DINLAY_WERROR=ON \
+    -DCMAKE_C_COMPILER_LAUNCHER=
   cmake --build "$work/minimal" --parallel "$jobs" --target inlay_shared
   mkdir -p "${library%/*}"
   strip -o "$library" "$work/minimal/libinlay.so"

@@ -13,7 +13,8 @@ unpack_for_arm64() {
 stage_neon() {
   need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ninja-build
   [[ -d $work/arm64 ]] || unpack_for_arm64 libcmocka0 libcmocka-dev
-  CMAKE_GENERATOR=Ninja INLAY_TEST_ISA=neon PKG_CONFIG_SYSROOT_DIR=$work/arm64 \
+  CMAKE_C_COMPILER_LAUNCHER='' CMAKE_GENERATOR=Ninja INLAY_TEST_ISA=neon \
+    PKG_CONFIG_SYSROOT_DIR=$work/arm64 \
     PKG_CONFIG_LIBDIR=$work/arm64/usr/lib/aarch64-linux-gnu/pkgconfig \
     make_test neon -DINLAY_MINIMAL=ON -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=OFF \
     --toolchain cmake/aarch64-linux-gnu.cmake

@@ -4,6 +4,7 @@
 # force inlining and unrolling, which with sanitizers would take minutes to compile.
 # compile_output_test spends its time in the C compiler, so it has little to show here.
 stage_sanitize() {
+  export ASAN_OPTIONS=quarantine_size_mb=32:malloc_context_size=12 # Far fewer fresh pages.
   CTEST_FLAGS='-E compile_output_test' make_test sanitize -DCMAKE_BUILD_TYPE=Debug \
     -DINLAY_SANITIZE=address,undefined \
     -DINLAY_ISAS="$(host_instruction_sets | grep -v 'vnni\|dot' | paste -sd,)" \

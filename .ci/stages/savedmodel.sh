@@ -15,6 +15,7 @@ stage_savedmodel() {
   local score=("$work/venv/bin/python" "$shared/tools/score" --build "$work/release" --saved-model
     "$shared"/{cases/savedmodel,mlgo/models})
   "${score[@]}"
-  "${score[@]}" --compiled --at-least 85
+  # Portable C builds in half the time, and the stage `compiled` has the other instruction sets.
+  "${score[@]}" --compiled --flag=--isa=portable --at-least 85
   check_ir2native
 }

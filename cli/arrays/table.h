@@ -18,7 +18,7 @@ typedef struct table {
   size_t *cell_offsets; /* In `text`. */
   char *text;
   bool has_decimal_commas, has_semicolons;
-  bool points_may_group; /* No cell shows that the point in 1.234 is a decimal one. */
+  bool points_may_group;      /* No cell shows that the point in 1.234 is a decimal one. */
   const size_t *kept_columns; /* If set, where each column is in the file. */
 } table;
 
