@@ -89,7 +89,8 @@ def summary(results: Results) -> str:
             ]
         )
     ]
-    verdict = "A session is slower\n\n" + "\n".join(losses) if losses else "No peer is ever faster."
+    no_loss = "No peer runs a model faster. [Loading](#loading-memory-and-size) has its own table."
+    verdict = "A session is slower\n\n" + "\n".join(losses) if losses else no_loss
     return table(["Models", *columns], lines) + "\n\n" + verdict
 
 

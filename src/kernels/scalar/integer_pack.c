@@ -51,12 +51,18 @@ KERNEL_INLINE uint32_t pack_column_words(const integer_pack_params *p, const uin
   return total - (uint32_t)zero * (uint32_t)(p->runs * run);
 }
 
-/* Twice Winograd's transform of three taps, which keeps it whole. */
-KERNEL_INLINE void pack_points(const int32_t *taps, ptrdiff_t step, int32_t *points) {
-  points[0] = 2 * taps[0];
-  points[step] = taps[0] + taps[step] + taps[2 * step];
-  points[2 * step] = taps[0] - taps[step] + taps[2 * step];
-  points[3 * step] = 2 * taps[2 * step];
+/* Twice Winograd's transform, which keeps it whole, of the blocks at `first`, `first + step` and
+ * `first + 2 * step`. The four results take their places and the next. */
+KERNEL_INLINE void pack_points(int16_t (*blocks)[PACK_BLOCK], int first, int step) {
+  int16_t taps[3][PACK_BLOCK], points[4][PACK_BLOCK];
+  UNROLL for (int i = 0; i < 3; i++) memcpy(taps[i], blocks[first + i * step], sizeof *taps);
+  for (int k = 0; k < PACK_BLOCK; k++) {
+    points[0][k] = (int16_t)(2 * taps[0][k]);
+    points[1][k] = (int16_t)(taps[0][k] + taps[1][k] + taps[2][k]);
+    points[2][k] = (int16_t)(taps[0][k] - taps[1][k] + taps[2][k]);
+    points[3][k] = (int16_t)(2 * taps[2][k]);
+  }
+  UNROLL for (int i = 0; i < 4; i++) memcpy(blocks[first + i * step], points[i], sizeof *points);
 }
 
 /* As pack_column_words(), for `integer_winograd`. */
@@ -65,18 +71,22 @@ KERNEL_INLINE uint32_t pack_column_points(const integer_pack_params *p, const ui
   const ptrdiff_t run = p->run, point_bytes = (run + 1) / 2 * stride;
   const int flip = p->weights_unsigned ? 0 : 128, zero = p->weights_zero + flip;
   int32_t total = 0;
-  for (ptrdiff_t k = 0; k < run; k++) {
-    int32_t taps[3], across[3 * 4], points[INTEGER_POINTS];
-    UNROLL for (ptrdiff_t y = 0; y < 3; y++) {
-      UNROLL for (int x = 0; x < 3; x++) total += taps[x] =
-          (weights[(3 * y + x) * run + k] ^ flip) - zero;
-      pack_points(taps, 1, across + 4 * y);
+  for (ptrdiff_t first = 0; first < run; first += PACK_BLOCK) {
+    const ptrdiff_t count = smaller(PACK_BLOCK, run - first);
+    int16_t blocks[INTEGER_POINTS][PACK_BLOCK];
+    for (int tap = 0; tap < 9; tap++) {
+      uint8_t bytes[PACK_BLOCK];
+      memset(bytes, p->weights_zero, sizeof bytes);
+      memcpy(bytes, weights + tap * run + first, (size_t)count);
+      for (int k = 0; k < PACK_BLOCK; k++)
+        blocks[tap + tap / 3][k] = (int16_t)((bytes[k] ^ flip) - zero);
     }
-    for (int x = 0; x < 4; x++) pack_points(across + x, 4, points + x);
-    for (int i = 0; i < INTEGER_POINTS; i++) {
-      const int16_t point = (int16_t)points[i];
-      memcpy(out + i * point_bytes + k / 2 * stride + k % 2 * 2, &point, 2);
-    }
+    for (int y = 0; y < 3; y++) pack_points(blocks, 4 * y, 1);
+    for (int x = 0; x < 4; x++) pack_points(blocks, x, 4);
+    for (int k = 0; k < PACK_BLOCK; k++) total += blocks[5][k]; /* That point sums all nine. */
+    for (int i = 0; i < INTEGER_POINTS; i++)
+      for (ptrdiff_t k = 0; k < count; k += 2)
+        memcpy(out + i * point_bytes + (first + k) / 2 * stride, &blocks[i][k], 4);
   }
   return (uint32_t)total;
 }
