@@ -107,8 +107,6 @@ class OnnxRuntime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
-        # Without VNNI, its default integer products saturate.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self.case = case
         self.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self.binding = self.session.io_binding()
