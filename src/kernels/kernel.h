@@ -47,7 +47,15 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
-/* The same for the first `count` of at most `most`, a constant. If `count` is not one too, each
+/* For a short inner loop of any length. */
+#if defined(KERNEL_COMPACT) || defined(KERNEL_FEW_COPIES) || !defined(__GNUC__) || \
+    !defined(__OPTIMIZE__)
+#define UNROLL_TWICE
+#else
+#define UNROLL_TWICE _Pragma("GCC unroll 2")
+#endif
+
+/* As UNROLL, for the first `count` of at most `most`, a constant. If `count` is not one too, each
  * turn costs a branch that is easy to predict, and one copy of the code serves every count. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define UNROLL_FIRST(i, count, most) UNROLL for (int i = 0; i < (most); i++) if (i < (count))
@@ -58,11 +66,15 @@
 #define UNROLL_IF_KNOWN
 #endif
 
-/* A hint to fetch the cache line `bytes` past `pointer`, which need not be in any buffer. */
+/* A hint to fetch the cache line `bytes` past `pointer`, which need not be in any buffer.
+ * PREFETCH_FAR leaves the first level of the cache alone. */
 #ifdef __GNUC__
 #define PREFETCH(pointer, bytes) __builtin_prefetch((const void *)((uintptr_t)(pointer) + (bytes)))
+#define PREFETCH_FAR(pointer, bytes) \
+  __builtin_prefetch((const void *)((uintptr_t)(pointer) + (bytes)), 0, 2)
 #else
 #define PREFETCH(pointer, bytes) ((void)0)
+#define PREFETCH_FAR(pointer, bytes) ((void)0)
 #endif
 
 enum {

@@ -44,6 +44,7 @@ typedef struct {
   int32_t c_stride, residual_columns;
   float low, high;
   activation_params activation; /* `matvec` applies none. */
+  int32_t ahead; /* For each row, so many steps of the next panel are fetched into the cache. */
 } product_layout;
 
 /* Buffers: a, packed, residual or NULL, limit or NULL; c. An item of `matmul` is one panel of a

@@ -58,6 +58,13 @@ static int64_t block_for_threads(int64_t rows, int64_t block, int64_t matrices, 
                    : block;
 }
 
+/* Small weights stay in the cache. Few rows cannot hide the fetching, and many hide the wait. */
+static int32_t steps_ahead(int64_t rows, int64_t depth, int64_t columns) {
+  enum { FEWEST_ROWS = 16, FEWEST_WEIGHTS = 8192 };
+  const bool pays = rows >= FEWEST_ROWS && rows <= 2 * depth && depth * columns >= FEWEST_WEIGHTS;
+  return pays ? (int32_t)inlay_divide_up(depth, rows) : 0;
+}
+
 void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_params p,
                         int64_t depth, bool x_transposed, bool weights_transposed) {
   const inlay_value *weights = node->inputs[PRODUCT_WEIGHTS];
@@ -96,6 +103,7 @@ void inlay_lower_matmul(inlay_planner *planner, const inlay_node *node, matmul_p
   p.block_rows =
       block_for_threads(p.rows, p.block_rows, results / (p.rows * columns), target.threads);
   p.blocks = inlay_divide_up(p.rows, p.block_rows);
+  p.product.ahead = steps_ahead(p.block_rows, depth, columns);
   int64_t items = results / (p.rows * columns) * p.blocks * p.product.panels.panels;
   const inlay_kernel *kernel = sparse    ? &inlay_kernel_sparse_matvec
                                : one_row ? &inlay_kernel_matvec

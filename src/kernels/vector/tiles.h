@@ -27,6 +27,13 @@ typedef struct {
 #define TILE_HOLD(value, constraint) ((void)0)
 #endif
 
+/* AVX2's tiles are so small that the loop around them shows. */
+#if defined(KERNEL_FOR_AVX2)
+#define TILE_UNROLL UNROLL_TWICE
+#else
+#define TILE_UNROLL
+#endif
+
 /* Adds the products of one step along the depth. */
 KERNEL_INLINE void tile_add_step(tile_shape t, tile_sums *sums, const float *a,
                                  ptrdiff_t row_stride, const float *w) {
@@ -55,6 +62,7 @@ KERNEL_INLINE void tile_add_runs(tile_shape t, tile_sums *sums, const product_la
     ptrdiff_t x = g->runs[1];
     do {
       const float *a = run, *end = w + (ptrdiff_t)g->run * t.vectors * LANES;
+      TILE_UNROLL
       do {
         tile_add_step(t, sums, a, row_stride, w);
         a += depth_stride;
@@ -100,10 +108,20 @@ KERNEL_INLINE void tile_store(tile_shape t, const tile_sums *sums, float *c, ptr
   }
 }
 
+/* Otherwise each panel's first tile would wait for all of its weights. */
+KERNEL_INLINE void tile_fetch_ahead(tile_shape t, const product_layout *g, const float *panel,
+                                    ptrdiff_t row) {
+  const size_t step = (size_t)t.vectors * LANES * sizeof(float);
+  const size_t first = (size_t)(g->panels.depth + 1 + row * g->ahead) * step;
+  for (size_t at = 0; at < (size_t)t.rows * (size_t)g->ahead * step; at += 64)
+    PREFETCH_FAR(panel, first + at);
+}
+
 KERNEL_INLINE void tiles_of_shape(tile_shape t, const product_layout *g, const panel_cursor *cursor,
                                   const int32_t *list, ptrdiff_t row, ptrdiff_t end_row) {
   const panel_cursor at = *cursor;
   for (; row < end_row; row += t.rows) {
+    if (KERNEL_SPECIALIZES && g->ahead) tile_fetch_ahead(t, g, at.panel, row);
     tile_sums sums;
     UNROLL for (int i = 0; i < t.most; i++) {
       UNROLL for (int j = 0; j < t.vectors; j++) sums.whole[i][j] = vf_load(at.panel + j * LANES);
